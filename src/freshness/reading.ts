@@ -1,0 +1,29 @@
+import { type Duration, type Instant, MINUTE } from './time.js';
+
+/** Clocks disagree by this much without a row counting as from the future. */
+export const CLOCK_SKEW: Duration = 2 * MINUTE;
+
+/** What a source said of one check. */
+export interface Reading {
+  lastEventAt: Instant | null;
+  /** The time comes from a date column, and stands for the end of that day. */
+  dateOnly: boolean;
+  futureRows: number;
+  /** Rows dated more than a day after their own load. */
+  postdatedRows: number;
+}
+
+/** The whole feed's loads, across its shows. */
+export interface Loads {
+  /** Newest first, at most three. */
+  times: Instant[];
+  /** Only a log shows loads that brought no rows. */
+  from: 'log' | 'rows';
+}
+
+/** Why a source gave no reading. The message is safe to show: it holds no secrets and no row contents. */
+export interface Failure {
+  message: string;
+  /** The fault is the source's, so every feed on it shares it. */
+  sourceDown: boolean;
+}

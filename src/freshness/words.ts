@@ -1,0 +1,35 @@
+import { DateTime } from 'luxon';
+import { DAY, type Day, type Duration, HOUR, type Instant, MINUTE, SECOND } from './time.js';
+
+/** "45 s", "2 h 5 min", "31 h", "9 d 4 h": never rounded up, and as exact as a reader needs. */
+export function durationText(duration: Duration): string {
+  const both = (unit: Duration, name: string, smaller: Duration, smallerName: string, upTo: number): string => {
+    const whole = Math.floor(duration / unit);
+    const rest = Math.floor((duration % unit) / smaller);
+    return rest > 0 && whole < upTo ? `${whole} ${name} ${rest} ${smallerName}` : `${whole} ${name}`;
+  };
+  if (duration < 2 * MINUTE && duration !== MINUTE) return `${Math.max(0, Math.floor(duration / SECOND))} s`;
+  if (duration < HOUR) return both(MINUTE, 'min', SECOND, 's', 5);
+  if (duration < 3 * DAY) return both(HOUR, 'h', MINUTE, 'min', 13);
+  return both(DAY, 'd', HOUR, 'h', 15);
+}
+
+export function timeText(at: Instant, zone: string): string {
+  return DateTime.fromMillis(at, { zone, locale: 'en-GB' }).toFormat('ccc d LLL HH:mm ZZZZ');
+}
+
+export function dayText(day: Day): string {
+  return DateTime.fromMillis(day * DAY, { zone: 'utc', locale: 'en-GB' }).toFormat('ccc d LLL yyyy');
+}
+
+export function countText(count: number, noun: string): string {
+  return `${count.toLocaleString('en-GB')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function daysToOpenText(days: number): string {
+  return days > 0 ? `${countText(days, 'day')} to open` : `show day ${1 - days}`;
+}
+
+export function listText(items: readonly string[], joiner: 'and' | 'or' = 'and'): string {
+  return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} ${joiner} ${items.at(-1)}`;
+}
