@@ -1,0 +1,83 @@
+import type { Edition } from '../freshness/calendar.js';
+import type { Rule } from '../freshness/expectation.js';
+import type { Tier } from '../freshness/result.js';
+import type { Day, Duration } from '../freshness/time.js';
+import type { Paging } from '../triage/paging.js';
+import type { Finding } from './fields.js';
+import type { Problem } from './problems.js';
+
+export type Column = { name: string } | { sql: string };
+
+export interface SourceConfig {
+  name: string;
+  url: string;
+  timeout: Duration;
+  connections: number;
+}
+
+/** What may differ between the shows of one feed. */
+export interface CheckSettings {
+  rule: Rule;
+  tier: Tier;
+  owner: string | null;
+}
+
+export interface Feed {
+  name: string;
+  source: string;
+  table: string;
+  showColumn: Column | null;
+  editionColumn: Column | null;
+  /** Null: every show in the calendar, or with no show column, the table as a whole. */
+  shows: string[] | null;
+  except: string[];
+  eventTime: Column | null;
+  modifiedTime: Column | null;
+  loadTime: Column | null;
+  loadEvery: Duration | null;
+  loadLog: string | null;
+  /** Of columns that carry no zone; `show` stands for the venue's. */
+  timezone: string | null;
+  where: string | null;
+  settings: CheckSettings;
+  overrides: ReadonlyMap<string, CheckSettings>;
+  channel: string | null;
+  why: string | null;
+  runbook: string | null;
+  reviewed: Day | null;
+}
+
+export interface SlackConfig {
+  alerts: string;
+  digest: string;
+  report: string;
+  /** Other workspaces of the same organisation, whose members may press buttons. */
+  teams: string[];
+}
+
+export type CalendarConfig = { editions: Edition[] } | { source: string; query: string };
+
+export interface Config {
+  file: string;
+  timezone: string;
+  checkEvery: Duration;
+  keepHistory: Duration;
+  slack: SlackConfig | null;
+  schedule: { digest: string; report: string };
+  paging: Paging;
+  sources: ReadonlyMap<string, SourceConfig>;
+  calendar: CalendarConfig;
+  feeds: Feed[];
+  /** Gives a finding its file and line. */
+  locate(finding: Finding): Problem;
+}
+
+export function settingsFor(feed: Feed, show: string | null): CheckSettings {
+  return (show !== null && feed.overrides.get(show)) || feed.settings;
+}
+
+/** Of the calendar's shows, those that the feed has a check for. A whole table's one check has no show. */
+export function showsOf(feed: Pick<Feed, 'shows' | 'except' | 'showColumn'>, all: Iterable<string>): (string | null)[] {
+  if (!feed.showColumn && !feed.shows) return [null];
+  return [...new Set(feed.shows ?? all)].filter((show) => !feed.except.includes(show));
+}

@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import { closesAt, type Edition } from '../freshness/calendar.js';
+import { isoDay } from '../freshness/time.js';
+import { byShape, type Finding, findingsOf, mapping, readAs, text, zone } from './fields.js';
+import type { Problem } from './problems.js';
+import { BadValue, readDay, readInstant, readTimeRange } from './values.js';
+
+/** One line of a calendar as written, wherever it came from. */
+export interface CalendarRow {
+  values: unknown;
+  locate(finding: Finding): Problem;
+}
+
+export interface ReadEditions {
+  editions: Edition[];
+  problems: Problem[];
+}
+
+const label = text.max(100, 'is over 100 characters. Shorten it.');
+const doorRange = readAs(readTimeRange);
+
+const fields = mapping({
+  show: label,
+  edition: label.optional(),
+  opens: readAs(readDay),
+  closes: readAs(readDay),
+  timezone: zone.optional(),
+  name: label.optional(),
+  on_sale: text.optional(),
+  doors: byShape((input) =>
+    Array.isArray(input)
+      ? z.array(doorRange)
+      : readAs((value) => value.split(/\s*[,;|/]\s*|(?<=\d)\s+(?=\d)/).map(readTimeRange)),
+  ).optional(),
+  key: text.optional(),
+});
+
+export const CALENDAR_COLUMNS: readonly string[] = Object.keys(fields.shape);
+const MOST_SHOW_DAYS = 366;
+export const MOST_EDITIONS = 20_000;
+
+function toEdition(row: z.output<typeof fields>, homeZone: string, findings: Finding[]): Edition {
+  const complain = (key: string, message: string): void => {
+    findings.push({ path: [key], message });
+  };
+  const { show, opens, closes, doors } = row;
+  const length = closes - opens + 1;
+  const edition: Edition = {
+    show,
+    edition: row.edition ?? isoDay(opens).slice(0, 4),
+    name: row.name ?? show,
+    opens,
+    closes,
+    zone: row.timezone ?? homeZone,
+    onSale: null,
+    doors: null,
+    key: row.key ?? show,
+  };
+  if (length < 1) complain('closes', `${isoDay(closes)} is before it opens on ${isoDay(opens)}. Check both dates.`);
+  else if (length > MOST_SHOW_DAYS) complain('closes', 'is over a year after it opens. Check both dates.');
+  else if (doors?.length === length) edition.doors = doors;
+  else if (doors?.length === 1) edition.doors = Array(length).fill(doors[0]);
+  else if (doors) complain('doors', `has ${doors.length} ranges for ${length} show days. Give one, or one a day.`);
+  try {
+    edition.onSale = row.on_sale ? readInstant(row.on_sale, edition.zone) : null;
+  } catch (error) {
+    if (!(error instanceof BadValue)) throw error;
+    complain('on_sale', error.message);
+  }
+  if (length > 0 && edition.onSale !== null && edition.onSale >= closesAt(edition)) {
+    complain('on_sale', 'is after the show closes. Check the year.');
+  }
+  return edition;
+}
+
+export function readEditions(rows: readonly CalendarRow[], homeZone: string): ReadEditions {
+  const editions = new Map<string, Edition>();
+  const problems: Problem[] = [];
+  for (const { values, locate } of rows) {
+    const parsed = fields.safeParse(values, { reportInput: true });
+    const findings = parsed.success ? [] : findingsOf(parsed.error);
+    if (parsed.success) {
+      const edition = toEdition(parsed.data, homeZone, findings);
+      const name = `${edition.show} ${edition.edition}`;
+      if (editions.has(name)) {
+        findings.push({ path: ['edition'], message: `${name} is listed twice. Remove one, or name them apart.` });
+      }
+      editions.set(name, edition);
+    }
+    problems.push(...findings.map(locate));
+  }
+  return { editions: [...editions.values()], problems };
+}

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { type Expectation, flat, type Rung, STANDARD } from '../freshness/expectation.js';
+import { byShape, duration, mapping, readAs, wholeNumber } from './fields.js';
+import { BadValue, readDuration } from './values.js';
+
+const FORMS = 'Write standard, a window such as 6h, or a list of rungs such as [{ from: 14, within: 2h }].';
+
+const named: z.ZodType<Expectation> = readAs((value) => {
+  if (value.toLowerCase() === 'standard') return STANDARD;
+  if (/^\d/.test(value)) return flat(readDuration(value));
+  throw new BadValue(`"${value}" is not an expectation. ${FORMS}`);
+});
+
+const rung: z.ZodType<Rung> = mapping({
+  from: wholeNumber(-366, 3660).optional(),
+  within: readAs((value) => (value.toLowerCase() === 'none' ? null : readDuration(value))).optional(),
+  warn: duration.optional(),
+}).transform(({ from, within, warn }, context) => {
+  const complain = (message: string): void => context.addIssue({ code: 'custom', message });
+  if (within === undefined && !warn) complain('needs within or warn. To expect nothing, write within: none.');
+  if (within === null && warn) complain('expects nothing, so it cannot warn. To only warn, remove within.');
+  if (within && warn && warn >= within) complain('would be stale before it warned. Make warn shorter than within.');
+  return { from: from ?? null, within: within ?? null, warn: warn ?? null };
+});
+
+const ladder: z.ZodType<Expectation> = z
+  .array(rung)
+  .min(1, `has no rungs. ${FORMS}`)
+  .transform((rungs, context) => {
+    rungs.forEach(({ from }, index) => {
+      const complain = (message: string): void => context.addIssue({ code: 'custom', path: [index], message });
+      if (from === null && index > 0) complain('needs from: only the first rung may leave it out.');
+      else if (rungs.findIndex((other) => other.from === from) < index) complain(`repeats from: ${from}. Remove one.`);
+    });
+    return { kind: 'ladder', rungs: rungs.toSorted((a, b) => (b.from ?? Infinity) - (a.from ?? Infinity)) };
+  });
+
+export const expectation: z.ZodType<Expectation> = byShape((input) => {
+  if (Array.isArray(input)) return ladder;
+  return typeof input === 'object' ? z.custom<Expectation>(() => false, `is not an expectation. ${FORMS}`) : named;
+});

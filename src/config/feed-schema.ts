@@ -1,0 +1,132 @@
+import { z } from 'zod';
+import type { Tier } from '../freshness/result.js';
+import type { CheckSettings, Column, Feed } from './config.js';
+import { expectation } from './expect-schema.js';
+import {
+  byShape,
+  channelId,
+  duration,
+  type Finding,
+  listOf,
+  mapping,
+  oneOf,
+  personId,
+  readAs,
+  text,
+} from './fields.js';
+import { BadValue, readDay, readTimeRange, readWeekday, readZone } from './values.js';
+
+const column: z.ZodType<Column> = byShape<Column>((input) =>
+  typeof input === 'object' ? mapping({ sql: text }) : text.transform((name) => ({ name })),
+);
+
+const IDENTIFIER = String.raw`(?:[\p{L}_][\p{L}\p{N}_$]*|"(?:[^"]|"")+")`;
+const TABLE = new RegExp(`^${IDENTIFIER}(?:\\.${IDENTIFIER}){0,2}$`, 'u');
+
+const overridable = {
+  expect: expectation,
+  hours: readAs((value) => (value.toLowerCase() === 'doors' ? ('doors' as const) : readTimeRange(value))).optional(),
+  days: listOf(readAs(readWeekday)).optional(),
+  tier: oneOf<Tier>(['page', 'digest', 'report']),
+  owner: personId.optional(),
+};
+
+const fields = mapping({
+  source: text,
+  table: text.regex(TABLE, 'is not a table name. Write it as in SQL, such as raw.scans or raw."Badge Scans".'),
+  show_column: column.optional(),
+  edition_column: column.optional(),
+  show: text.optional(),
+  shows: listOf(text).optional(),
+  except: listOf(text).optional(),
+  event_time: column.optional(),
+  modified_time: column.optional(),
+  load_time: column.optional(),
+  measure: oneOf(['load_time']).optional(),
+  load_every: duration.optional(),
+  load_log: text.optional(),
+  timezone: readAs((value) => (value === 'show' ? value : readZone(value))).optional(),
+  where: text.optional(),
+  starts: oneOf(['on_sale', 'always']).default('on_sale'),
+  ...overridable,
+  overrides: z.record(z.string(), mapping(overridable).partial()).default({}),
+  channel: channelId.optional(),
+  why: text.max(500, 'is over 500 characters. Shorten it, and link to the rest as the runbook.').optional(),
+  runbook: readAs((value) => {
+    if (/^https?:\/\//i.test(value) && URL.canParse(value) && value.length <= 1000) return new URL(value).href;
+    throw new BadValue('is not a web address of up to 1,000 characters. Write it like https://wiki.example.com/scans.');
+  }).optional(),
+  reviewed: readAs(readDay).optional(),
+});
+
+type Fields = z.output<typeof fields>;
+
+function toFeed(feed: Fields): Omit<Feed, 'name'> {
+  const settings = (override: Fields['overrides'][string] = {}): CheckSettings => ({
+    rule: {
+      expect: override.expect ?? feed.expect,
+      hours: override.hours ?? feed.hours ?? null,
+      days: override.days ?? feed.days ?? null,
+      starts: feed.starts,
+    },
+    tier: override.tier ?? feed.tier,
+    owner: override.owner ?? feed.owner ?? null,
+  });
+  return {
+    source: feed.source,
+    table: feed.table,
+    showColumn: feed.show_column ?? null,
+    editionColumn: feed.edition_column ?? null,
+    shows: feed.show ? [feed.show] : (feed.shows ?? null),
+    except: feed.except ?? [],
+    eventTime: feed.event_time ?? null,
+    modifiedTime: feed.modified_time ?? null,
+    loadTime: feed.load_time ?? null,
+    loadEvery: feed.load_every ?? null,
+    loadLog: feed.load_log ?? null,
+    timezone: feed.timezone ?? null,
+    where: feed.where ?? null,
+    settings: settings(),
+    overrides: new Map(Object.entries(feed.overrides).map(([show, override]) => [show, settings(override)])),
+    channel: feed.channel ?? null,
+    why: feed.why ?? null,
+    runbook: feed.runbook ?? null,
+    reviewed: feed.reviewed ?? null,
+  };
+}
+
+export const feedSchema: z.ZodType<Omit<Feed, 'name'>> = fields.transform(toFeed);
+
+/** Keys that contradict each other. It reads the feed as written, so a bad value elsewhere hides none of these. */
+export function feedConflicts(feed: Record<string, unknown>): Finding[] {
+  const findings: Finding[] = [];
+  const complain = (key: string | null, message: string): void => {
+    findings.push({ path: key ? [key] : [], message });
+  };
+  const has = (key: keyof Fields): boolean => feed[key] !== undefined;
+
+  const hasClock = has('event_time') || has('modified_time');
+  if (!hasClock && !has('load_time')) complain(null, 'has no time column. Add event_time: when each row happened.');
+  else if (!hasClock && !has('measure')) {
+    complain(
+      'load_time',
+      'proves only that a load ran. Add event_time or modified_time, or accept that with measure: load_time.',
+    );
+  }
+  if (hasClock && has('measure')) complain('measure', 'is for feeds with only a load time. Remove it.');
+  if (has('show') && has('shows')) complain('show', 'cannot stand beside shows. Keep one.');
+  if (has('shows') && has('except')) complain('except', 'cannot stand beside shows. Keep one.');
+  if (has('show_column')) return findings;
+
+  for (const key of ['shows', 'except'] as const) {
+    if (has(key)) complain(key, 'needs show_column, to tell the shows apart. For a single show, write show.');
+  }
+  if (has('show')) return findings;
+  const needsShow = 'needs a show. Add show_column, or show to give the whole table to one.';
+  const datedRungs = Array.isArray(feed.expect) && feed.expect.some((rung) => rung?.from !== undefined);
+  if (datedRungs || /^standard$/i.test(String(feed.expect))) complain('expect', `counts days to open, so ${needsShow}`);
+  if (/^doors$/i.test(String(feed.hours))) complain('hours', needsShow);
+  if (feed.timezone === 'show') complain('timezone', needsShow);
+  for (const key of ['edition_column', 'overrides'] as const) if (has(key)) complain(key, needsShow);
+  return findings;
+}

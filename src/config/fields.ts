@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import type { Duration } from '../freshness/time.js';
+import { suggest } from './problems.js';
+import { BadValue, readDuration, readZone } from './values.js';
+
+// YAML is read with every scalar as text, so that an edition such as 2027.10 keeps its spelling.
+export const text: z.ZodString = z.string().trim().min(1, 'is empty. Give it a value or remove it.');
+
+/** Text that a reader turns into a value, with the reader's own complaint as the error. */
+export function readAs<T>(read: (text: string) => T): z.ZodType<T> {
+  return text.transform((value, context) => {
+    try {
+      return read(value);
+    } catch (error) {
+      if (!(error instanceof BadValue)) throw error;
+      context.addIssue({ code: 'custom', message: error.message });
+      return z.NEVER;
+    }
+  });
+}
+
+export function oneOf<const T extends string>(choices: readonly T[]): z.ZodType<T> {
+  return readAs((value) => {
+    const choice = choices.find((candidate) => candidate === value.toLowerCase());
+    if (!choice) throw new BadValue(`"${value}" is not allowed here. ${suggest(value, choices)}`);
+    return choice;
+  });
+}
+
+/** A mapping that refuses unknown keys. The keys it knows travel in the issue, for a suggestion. */
+export function mapping<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) => (issue.code === 'unrecognized_keys' ? Object.keys(shape).join(' ') : undefined),
+  });
+}
+
+/** Picks a schema by the input's shape. A union would report the failure of every form instead of the one meant. */
+export function byShape<T>(pick: (input: unknown) => z.ZodType<T>): z.ZodType<T> {
+  return z.unknown().transform((input, context) => {
+    const parsed = pick(input).safeParse(input, { reportInput: true });
+    if (parsed.success) return parsed.data;
+    context.issues.push(...(parsed.error.issues as z.core.$ZodRawIssue[]));
+    return z.NEVER;
+  });
+}
+
+/** A list, or a single item without its brackets. */
+export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  const list = z.array(item).min(1, 'is an empty list. Add to it or remove it.');
+  return byShape((input) => (Array.isArray(input) ? list : item.transform((only) => [only])));
+}
+
+export function wholeNumber(least: number, most: number): z.ZodType<number> {
+  return readAs((value) => {
+    if (/^-?\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+    throw new BadValue(`"${value}" must be a whole number from ${least} to ${most}.`);
+  });
+}
+
+export function slackId(pattern: RegExp, what: string): z.ZodType<string> {
+  return readAs((value) => {
+    if (pattern.test(value)) return value;
+    throw new BadValue(`"${value}" is not the id of ${what}. Slack needs the id, not the name.`);
+  });
+}
+
+export const duration: z.ZodType<Duration> = readAs(readDuration);
+export const zone: z.ZodType<string> = readAs(readZone);
+export const channelId: z.ZodType<string> = slackId(/^[CGD][A-Z0-9_]+$/, 'a channel, such as C0123ABCD');
+export const personId: z.ZodType<string> = slackId(/^[UWS][A-Z0-9_]+$/, 'a user (U0123ABCD) or a group (S0123ABCD)');
+
+export type Path = readonly PropertyKey[];
+
+/** A problem that has a place in the input but no line yet. */
+export interface Finding {
+  path: Path;
+  message: string;
+}
+
+const SHAPE_NAMES: Record<string, string> = { string: 'a single value', array: 'a list' };
+
+export function findingsOf(error: z.ZodError): Finding[] {
+  return error.issues.flatMap((issue): Finding[] => {
+    const { path } = issue;
+    if (issue.code === 'unrecognized_keys') {
+      const known = issue.message.split(' ');
+      return issue.keys.map((key) => ({ path: [...path, key], message: `is not a known key. ${suggest(key, known)}` }));
+    }
+    if (issue.code === 'invalid_key') return [{ path, message: issue.issues[0]?.message ?? issue.message }];
+    if (issue.code !== 'invalid_type') return [{ path, message: issue.message }];
+    if (issue.input === undefined) return [{ path, message: 'is missing. Add it.' }];
+    return [{ path, message: `must be ${SHAPE_NAMES[issue.expected] ?? 'a mapping of keys to values'}.` }];
+  });
+}

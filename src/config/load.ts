@@ -1,0 +1,183 @@
+import { dirname, isAbsolute, join } from 'node:path';
+import { CronExpressionParser } from 'cron-parser';
+import { z } from 'zod';
+import { calendarOf } from '../freshness/calendar.js';
+import { DAY, HOUR, isZone, MINUTE, SECOND } from '../freshness/time.js';
+import { calendarFindings } from './calendar-references.js';
+import { readCalendarCsv } from './calendar-table.js';
+import type { CalendarConfig, Config, Feed } from './config.js';
+import { type ReadEditions, readEditions } from './editions.js';
+import { feedConflicts, feedSchema } from './feed-schema.js';
+import {
+  channelId,
+  duration,
+  type Finding,
+  findingsOf,
+  listOf,
+  mapping,
+  personId,
+  readAs,
+  slackId,
+  text,
+  wholeNumber,
+  zone,
+} from './fields.js';
+import { refuse, suggest } from './problems.js';
+import { readTextFile } from './text-file.js';
+import { BadValue } from './values.js';
+import { type Environment, readYamlFile, type YamlFile } from './yaml-file.js';
+
+const cron = readAs((value) => {
+  try {
+    if (value.split(/\s+/).length < 5) throw new RangeError();
+    CronExpressionParser.parse(value).next();
+    return value;
+  } catch {
+    throw new BadValue(`"${value}" is not a cron schedule. Write it like "0 7 * * 1": minute hour day month weekday.`);
+  }
+});
+
+const source = mapping({
+  // The message leaves the value out, since it holds a password. An unset variable has its own message.
+  url: text.regex(/^postgres(ql)?:\/\/|\$\{\w+\}/, 'must start with postgres://, the only kind of source.'),
+  timeout: duration.default(30 * SECOND),
+  connections: wholeNumber(1, 64).default(4),
+});
+
+const calendarSchema = mapping({
+  file: text.optional(),
+  source: text.optional(),
+  query: text.optional(),
+  shows: z.array(z.unknown()).optional(),
+}).refine(
+  ({ file, source, query, shows }) => [file, query, shows].filter(Boolean).length === 1 && !source === !query,
+  'needs exactly one of: file; source with query; shows.',
+);
+
+const FEED_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,99}$/u;
+
+const settingsSchema = mapping({
+  timezone: zone.default('UTC'),
+  check_every: duration.default(MINUTE),
+  keep_history: duration.default(800 * DAY),
+  slack: mapping({
+    alerts: channelId,
+    digest: channelId.optional(),
+    report: channelId.optional(),
+    teams: listOf(slackId(/^[TE][A-Z0-9_]+$/, 'a workspace, such as T0123ABCD')).default([]),
+  }).optional(),
+  schedule: mapping({ digest: cron.default('0 7 * * *'), report: cron.default('0 7 * * 1') }).prefault({}),
+  paging: mapping({
+    repeat_every: duration.default(4 * HOUR),
+    escalate_after: duration.default(30 * MINUTE),
+    escalate_to: personId.optional(),
+  }).prefault({}),
+  sources: z.record(z.string(), source),
+  // These are read one by one below, so that a problem in one part hides none in another.
+  calendar: z.unknown().optional(),
+  feeds: z.record(z.string(), z.unknown()).refine((feeds) => Object.keys(feeds).length > 0, 'is empty. Add a feed.'),
+});
+
+function entriesOf(value: unknown): Record<string, unknown> {
+  return value !== null && typeof value === 'object' && !Array.isArray(value) ? { ...value } : {};
+}
+
+/** Notes the file's problems as it goes, for all to be reported at once. */
+class ConfigReader {
+  constructor(
+    private readonly file: string,
+    private readonly yaml: YamlFile,
+    private readonly data: Record<string, unknown> = entriesOf(yaml.data),
+  ) {}
+
+  note(findings: readonly Finding[], under: readonly PropertyKey[] = []): void {
+    const located = findings.map(({ path, message }) => this.yaml.locate({ path: [...under, ...path], message }));
+    this.yaml.problems.push(...located);
+  }
+
+  parse<T>(schema: z.ZodType<T>, value: unknown, under: readonly PropertyKey[]): T | null {
+    const parsed = schema.safeParse(value, { reportInput: true });
+    if (!parsed.success) this.note(findingsOf(parsed.error), under);
+    return parsed.data ?? null;
+  }
+
+  private checkSource(name: unknown, under: readonly PropertyKey[]): void {
+    const known = Object.keys(entriesOf(this.data.sources));
+    if (typeof name !== 'string' || known.includes(name)) return;
+    this.note([{ path: ['source'], message: `"${name}" is not under sources. ${suggest(name, known)}` }], under);
+  }
+
+  feeds(): Feed[] {
+    return Object.entries(entriesOf(this.data.feeds)).flatMap(([name, written]) => {
+      const under = ['feeds', name];
+      const badName = 'is not a name to type after /fresh. Use up to 100 letters, digits, dots, dashes or underscores.';
+      if (!FEED_NAME.test(name)) this.note([{ path: [], message: badName }], under);
+      this.checkSource(entriesOf(written).source, under);
+      this.note(feedConflicts(entriesOf(written)), under);
+      const feed = this.parse(feedSchema, written, under);
+      return feed ? [{ name, ...feed }] : [];
+    });
+  }
+
+  calendar(): CalendarConfig | null {
+    if (this.data.calendar === undefined) return { editions: [] };
+    const calendar = this.parse(calendarSchema, this.data.calendar, ['calendar']);
+    if (!calendar) return null;
+    const { file, source, query, shows = [] } = calendar;
+    this.checkSource(source, ['calendar']);
+    if (source && query) return { source, query };
+    const homeZone = typeof this.data.timezone === 'string' && isZone(this.data.timezone) ? this.data.timezone : 'UTC';
+    const rows = shows.map((values, index) => ({
+      values,
+      locate: ({ path, message }: Finding) =>
+        this.yaml.locate({ path: ['calendar', 'shows', index, ...path], message }),
+    }));
+    const { editions, problems } = file ? this.calendarFile(file, homeZone) : readEditions(rows, homeZone);
+    for (const problem of problems) this.yaml.problems.push(problem);
+    return problems.length > 0 ? null : { editions };
+  }
+
+  private calendarFile(written: string, homeZone: string): ReadEditions {
+    const file = isAbsolute(written) ? written : join(dirname(this.file), written);
+    let csv: string;
+    try {
+      csv = readTextFile(file);
+    } catch (error) {
+      const problem = this.yaml.locate({ path: ['calendar', 'file'], message: (error as Error).message });
+      return { editions: [], problems: [problem] };
+    }
+    return readCalendarCsv(file, csv, homeZone);
+  }
+}
+
+/** Reads the config, and the calendar unless it is a query. Throws one InputError that lists every problem. */
+export function loadConfig(file: string, env: Environment): Config {
+  const yaml = readYamlFile(file, env);
+  const reader = new ConfigReader(file, yaml);
+  const settings = reader.parse(settingsSchema, yaml.data, []);
+  const feeds = reader.feeds();
+  const calendar = reader.calendar();
+  if (calendar && 'editions' in calendar) reader.note(calendarFindings(feeds, calendarOf(calendar.editions)));
+  if (!settings || !calendar || yaml.problems.length > 0) refuse(yaml.problems);
+
+  const { slack, paging } = settings;
+  return {
+    file,
+    timezone: settings.timezone,
+    checkEvery: settings.check_every,
+    keepHistory: settings.keep_history,
+    slack: slack
+      ? { ...slack, digest: slack.digest ?? slack.alerts, report: slack.report ?? slack.digest ?? slack.alerts }
+      : null,
+    schedule: settings.schedule,
+    paging: {
+      repeatEvery: paging.repeat_every,
+      escalateAfter: paging.escalate_after,
+      escalateTo: paging.escalate_to ?? null,
+    },
+    sources: new Map(Object.entries(settings.sources).map(([name, source]) => [name, { name, ...source }])),
+    calendar,
+    feeds,
+    locate: yaml.locate,
+  };
+}
