@@ -1,0 +1,71 @@
+import type { Feed } from '../../config/config.js';
+import type { Instant } from '../../freshness/time.js';
+import { type Moment, SourceError, type Watch } from '../source.js';
+import { all, Conditions, literal } from './conditions.js';
+import { enclosed, type Layout, timeColumn } from './describe.js';
+import { showValuesSql } from './newest-sql.js';
+import type { Query } from './session.js';
+import { milliseconds, type TimeColumn } from './time-column.js';
+
+export const LOADS_SHOWN = 3;
+/** How far back through each show's rows to look for loads, in a large table with no index on the load time. */
+const NEWEST_ROWS = 5000;
+
+export function newestLoads(times: readonly (Instant | null)[], { horizon }: Moment, count: number): Instant[] {
+  const known = times.flatMap((time) => (time === null ? [] : Math.min(time, horizon)));
+  return [...new Set(known)].sort((a, b) => b - a).slice(0, count);
+}
+
+/** Steps down from one load time to the next, which is far cheaper than sorting or grouping the table. */
+function loadsSql(layout: Layout, load: TimeColumn, watches: Watch[], moment: Moment, count: number): string {
+  const { table, where, show, clocks } = layout;
+  const is = new Conditions(layout, watches, moment);
+  const inZone = show && load.followsShow && `${show}::text in (${watches.map(({ key }) => literal(key))})`;
+  const rows = all(where, inZone, is.seen(load), !layout.cheapLoads && is.recentEnough());
+  const newestRows = `
+    select ${load.sql} as sf_load from ${table} where ${all(show && `${show} = sf_show`, rows, is.seen(clocks[0]))}
+    order by ${clocks[0].sql} desc limit ${NEWEST_ROWS}`;
+  const newestBefore = (limit: string): string =>
+    layout.indexed && !layout.cheapLoads
+      ? `(select max((select sf_load from (${newestRows}) as sf_rows where sf_load < ${limit} limit 1)) from sf_shows)`
+      : `(select max(${load.sql}) from ${table} where ${rows} and ${load.sql} < ${limit})`;
+  return `
+    with recursive ${layout.indexed ? `${showValuesSql(layout)},` : ''} sf_loads (sf_at, sf_count) as (
+      select ${newestBefore("'infinity'")}, 1
+      union all select ${newestBefore('sf_at')}, sf_count + 1 from sf_loads where sf_at is not null and sf_count < ${count})
+    select ${milliseconds('sf_at')} as at from sf_loads`;
+}
+
+export async function loadsInRows(
+  query: Query,
+  layout: Layout,
+  watches: Watch[],
+  moment: Moment,
+  count: number,
+): Promise<Instant[]> {
+  const { load } = layout;
+  if (!load) return [];
+  // Wall times of different venues cannot be compared until they are instants.
+  const zones = load.followsShow ? [...new Set(watches.map(({ zone }) => zone))] : ['UTC'];
+  const parts = zones.map((zone) => {
+    const inZone = load.followsShow ? watches.filter((watch) => watch.zone === zone) : watches;
+    return `select ${literal(zone)} as zone, at from (${loadsSql(layout, load, inZone, moment, count)}) as sf_part`;
+  });
+  const { rows } = await query(parts.join(' union all '));
+  const times = rows.map(({ at, zone }) => load.instant(at, zone ?? 'UTC'));
+  return newestLoads(times, moment, count);
+}
+
+export async function loadsInLog(query: Query, feed: Feed, log: string, moment: Moment): Promise<Instant[]> {
+  const from = `${enclosed(log)} as sf_log (sf_at)`;
+  const { fields } = await query(`select sf_at from ${from} limit 0`);
+  const written = { key: 'load_log', column: { sql: log }, sql: 'sf_at' };
+  const column = await timeColumn(query, feed, written, fields[0]?.dataTypeID ?? 0);
+  if (column.followsShow) throw new SourceError('load_log belongs to no venue, so it must give a timestamptz.');
+  const { rows } = await query(`
+    select ${milliseconds('sf_at')} as at from (
+      select distinct sf_at from ${from} where sf_at <= ${column.upTo(moment.horizon, 'UTC')}
+      order by 1 desc limit ${LOADS_SHOWN}) as sf_newest`);
+  const times = rows.map(({ at }) => column.instant(at, 'UTC'));
+  return newestLoads(times, moment, LOADS_SHOWN);
+}

@@ -1,0 +1,60 @@
+import type { Feed } from '../config/config.js';
+import type { Failure, Loads, Reading } from '../freshness/reading.js';
+import type { Instant, Span } from '../freshness/time.js';
+
+/** The rows of one edition of one show. For a whole table, key and edition are null. */
+export interface Watch {
+  /** The value in the feed's show column. */
+  key: string | null;
+  edition: string | null;
+  zone: string;
+  /** Rows that name no edition are this one's only within this span. */
+  owns: Span;
+}
+
+export interface Moment {
+  /** Rows that happened after this are not seen. */
+  horizon: Instant;
+  /** Rows dated after this are reported as from the future. */
+  futureAfter: Instant;
+  /** A past instant is being replayed, so rows loaded after the horizon are not seen either. */
+  replay: boolean;
+}
+
+export interface FeedReading {
+  /** One for each watch, in order. */
+  readings: Reading[];
+  loads: Loads;
+  /** Values found in the show column. */
+  keys: string[];
+}
+
+export interface Table {
+  columns: string[];
+  rows: string[][];
+}
+
+/** A read-only reader of watched data. Its methods reject with a SourceError. */
+export interface Source {
+  /** @param wantsLoads Earlier loads cost more than the newest, so they are read only if this asks for them. */
+  read(
+    feed: Feed,
+    watches: Watch[],
+    moment: Moment,
+    wantsLoads: (readings: Reading[]) => boolean,
+  ): Promise<FeedReading>;
+  /** How many rows of each watch happened within its span. */
+  count(feed: Feed, watches: (Watch & { span: Span })[], moment: Moment): Promise<number[]>;
+  /** Runs a user's query and gives every value as text. */
+  table(query: string, mostRows: number): Promise<Table>;
+  close(): Promise<void>;
+}
+
+export class SourceError extends Error implements Failure {
+  constructor(
+    message: string,
+    readonly sourceDown: boolean = false,
+  ) {
+    super(message);
+  }
+}
