@@ -1,0 +1,140 @@
+import type { CheckId, Result } from '../freshness/result.js';
+import type { Instant } from '../freshness/time.js';
+import type { Ending, Happening, Incident, IncidentEvent, Member } from '../triage/incident.js';
+import { amongChecks, checkList, keyColumns, type Sql, time } from './store.js';
+
+/** @param condition SQL over incident_checks; an incident is loaded whole if any of its checks meets it. */
+async function load(sql: Sql, condition: string, values: unknown[]): Promise<Incident[]> {
+  const rows = await sql.query<Omit<Incident, 'members' | 'events'>>(
+    `select id, kind, subject, channel, opened_at as "openedAt",
+       case when message_ts is not null then jsonb_build_object('channel', message_channel, 'ts', message_ts) end as message
+     from showfresh.incidents where id in (select incident_id from showfresh.incident_checks where ${condition})
+     order by id`,
+    values,
+  );
+  if (rows.length === 0) return [];
+  const incidents = new Map(rows.map((row): [number, Incident] => [row.id, { ...row, members: [], events: [] }]));
+  const ids = [...incidents.keys()];
+  const members = await sql.query<Omit<Member, 'latest'> & { incidentId: number; latest: Result | null }>(
+    `select incident_id as "incidentId", m.feed, nullif(m.show, '') as show, since, ended_at as "endedAt", ending,
+       m.result, c.result as latest
+     from showfresh.incident_checks m
+     left join showfresh.checks c on (c.feed, c.show) = (m.feed, m.show) and m.ended_at is null
+     where incident_id = any($1::bigint[]) order by m.feed, m.show`,
+    [ids],
+  );
+  for (const { incidentId, latest, ...member } of members) {
+    incidents.get(incidentId)?.members.push({ ...member, latest: latest ?? member.result });
+  }
+  const events = await sql.query<{ incidentId: number; detail: object }>(
+    `select incident_id as "incidentId", id, at, kind, detail, delivered_at as "deliveredAt"
+     from showfresh.incident_events where incident_id = any($1::bigint[]) order by id`,
+    [ids],
+  );
+  for (const { incidentId, detail, ...event } of events) {
+    incidents.get(incidentId)?.events.push({ ...detail, ...event } as IncidentEvent);
+  }
+  return [...incidents.values()];
+}
+
+export async function incidentById(sql: Sql, id: number): Promise<Incident | null> {
+  return (await load(sql, 'incident_id = $1', [id]))[0] ?? null;
+}
+
+export function openIncidents(sql: Sql): Promise<Incident[]> {
+  return load(sql, 'ended_at is null', []);
+}
+
+/** Those that are open or ended after `since`; with `feeds`, only theirs. */
+export function incidentsSince(sql: Sql, since: Instant, feeds: readonly string[] | null): Promise<Incident[]> {
+  const condition = '(ended_at is null or ended_at >= $1) and ($2::text[] is null or feed = any($2::text[]))';
+  return load(sql, condition, [time(since), feeds]);
+}
+
+export function incidentsOfChecks(sql: Sql, checks: readonly CheckId[], which: 'open' | 'all'): Promise<Incident[]> {
+  return load(sql, `${amongChecks('$1')} ${which === 'open' ? 'and ended_at is null' : ''}`, [checkList(checks)]);
+}
+
+export async function createIncident(
+  sql: Sql,
+  { kind, subject, channel }: Pick<Incident, 'kind' | 'subject' | 'channel'>,
+  now: Instant,
+): Promise<number> {
+  const [row] = await sql.query<{ id: number }>(
+    'insert into showfresh.incidents (kind, subject, channel, opened_at) values ($1, $2, $3, $4) returning id',
+    [kind, subject, channel, time(now)],
+  );
+  return Number(row?.id);
+}
+
+/** Adds the checks, or opens their part again. */
+export async function enlist(sql: Sql, incidentId: number, results: readonly Result[], now: Instant): Promise<void> {
+  const rows = results.map((result) => ({ ...keyColumns(result), since: time(result.dueAt ?? now), result }));
+  await sql.query(
+    `insert into showfresh.incident_checks (incident_id, feed, show, since, result)
+     select $1, r.* from jsonb_to_recordset($2::text::jsonb) as r (feed text, show text, since timestamptz, result jsonb)
+     on conflict (incident_id, feed, show)
+       do update set since = excluded.since, result = excluded.result, ended_at = null, ending = null`,
+    [incidentId, JSON.stringify(rows)],
+  );
+}
+
+export async function endMembers(
+  sql: Sql,
+  endings: readonly (CheckId & { ending: Ending })[],
+  now: Instant,
+): Promise<void> {
+  await sql.query(
+    `update showfresh.incident_checks m set ended_at = $2, ending = e.ending
+     from jsonb_to_recordset($1::text::jsonb) as e (feed text, show text, ending text)
+     where (m.feed, m.show) = (e.feed, e.show) and m.ended_at is null`,
+    [JSON.stringify(endings.map((each) => ({ ...keyColumns(each), ending: each.ending }))), time(now)],
+  );
+}
+
+/** Copies the feed's latest results into its open incidents, where they still show the fault. */
+export async function refreshMembers(sql: Sql, feed: string): Promise<void> {
+  await sql.query(
+    `update showfresh.incident_checks m set result = c.result
+     from showfresh.checks c, showfresh.incidents i
+     where m.feed = $1 and m.ended_at is null and (c.feed, c.show) = (m.feed, m.show)
+       and i.id = m.incident_id and c.result ->> 'status' = i.kind`,
+    [feed],
+  );
+}
+
+export async function addEvent(sql: Sql, incidentId: number, happening: Happening, now: Instant): Promise<number> {
+  const { kind, ...detail } = happening;
+  const [row] = await sql.query<{ id: number }>(
+    `insert into showfresh.incident_events (incident_id, at, kind, detail)
+     values ($1, $2, $3, $4::text::jsonb) returning id`,
+    [incidentId, time(now), kind, JSON.stringify(detail)],
+  );
+  return Number(row?.id);
+}
+
+export async function markDelivered(sql: Sql, eventId: number, now: Instant): Promise<void> {
+  await sql.query('update showfresh.incident_events set delivered_at = $2 where id = $1', [eventId, time(now)]);
+}
+
+export async function setMessage(
+  sql: Sql,
+  incidentId: number,
+  message: { channel: string; ts: string },
+): Promise<void> {
+  await sql.query('update showfresh.incidents set message_channel = $2, message_ts = $3 where id = $1', [
+    incidentId,
+    message.channel,
+    message.ts,
+  ]);
+}
+
+/** The checks of pages that were delivered by then and have not been counted yet. Each page is handed out once. */
+export async function takeRipePages(sql: Sql, deliveredBy: Instant): Promise<CheckId[]> {
+  const rows = await sql.query<{ checks: CheckId[] }>(
+    `update showfresh.incident_events set judged = true
+     where kind = 'page' and not judged and delivered_at <= $1 returning detail -> 'checks' as checks`,
+    [time(deliveredBy)],
+  );
+  return rows.flatMap(({ checks }) => checks);
+}

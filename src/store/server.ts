@@ -1,0 +1,45 @@
+import pg from 'pg';
+import { SECOND } from '../freshness/time.js';
+import { PARSERS, type Sql, type Store } from './store.js';
+
+function sqlOn(client: pg.Pool | pg.PoolClient): Sql {
+  return {
+    query: async (text, values) => (await client.query(text, values)).rows,
+    script: async (text) => void (await client.query(text)),
+  };
+}
+
+export function serverStore(url: string): Store {
+  const pool = new pg.Pool({
+    connectionString: url,
+    application_name: 'showfresh',
+    max: 6,
+    connectionTimeoutMillis: 15 * SECOND,
+    query_timeout: 60 * SECOND,
+    keepAlive: true,
+    types: { getTypeParser: (id: number) => PARSERS[id] ?? pg.types.getTypeParser(id) } as pg.CustomTypesConfig,
+  });
+  // A broken connection fails its query, or is replaced if idle. Unheard, the event would end the process.
+  pool.on('error', () => {});
+  pool.on('connect', (client) => client.on('error', () => {}));
+  return {
+    ...sqlOn(pool),
+    async transaction(work) {
+      const client = await pool.connect();
+      try {
+        // A process that freezes while it holds the write lock must not stop the others.
+        await client.query("begin; set local idle_in_transaction_session_timeout = '30s'");
+        const result = await work(sqlOn(client));
+        await client.query('commit');
+        client.release();
+        return result;
+      } catch (error) {
+        // Dropping the connection rolls back, whatever state it is in.
+        client.release(true);
+        throw error;
+      }
+    },
+    tidy: async () => {},
+    close: () => pool.end(),
+  };
+}

@@ -1,0 +1,50 @@
+import type { CheckId } from '../freshness/result.js';
+import { type Instant, iso } from '../freshness/time.js';
+
+/** Both drivers give timestamps as instants and integers as numbers. */
+export interface Sql {
+  query<Row = never>(text: string, values?: unknown[]): Promise<Row[]>;
+  /** Several statements, with no values. */
+  script(text: string): Promise<void>;
+}
+
+export interface Store extends Sql {
+  transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
+  /** The housekeeping that a database server would do for itself. */
+  tidy(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** The store cannot be used. The message says what to do, and is shown without a stack. */
+export class StoreError extends Error {}
+
+/** By Postgres type id: timestamptz and bigint. */
+export const PARSERS: Readonly<Record<number, (text: string) => number>> = { 1184: Date.parse, 20: Number };
+
+const WRITE_LOCK = 0x73686f77;
+
+/** Changes take turns, across processes too, so each decides on what the last one wrote. They are all brief. */
+export function change<T>(store: Store, work: (sql: Sql) => Promise<T>): Promise<T> {
+  return store.transaction(async (sql) => {
+    await sql.query(`select pg_advisory_xact_lock(${WRITE_LOCK})`);
+    return work(sql);
+  });
+}
+
+export function time(at: Instant | null): string | null {
+  return at === null ? null : iso(at);
+}
+
+/** A check as the tables key it. */
+export function keyColumns({ feed, show }: CheckId): { feed: string; show: string } {
+  return { feed, show: show ?? '' };
+}
+
+/** SQL for "this row's check is one of those that `checkList` put in the parameter". */
+export function amongChecks(parameter: string): string {
+  return `(feed, show) in (select * from jsonb_to_recordset(${parameter}::text::jsonb) as k (feed text, show text))`;
+}
+
+export function checkList(checks: readonly CheckId[]): string {
+  return JSON.stringify(checks.map(keyColumns));
+}
