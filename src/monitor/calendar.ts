@@ -1,0 +1,57 @@
+import { calendarFindings } from '../config/calendar-references.js';
+import { readCalendarTable } from '../config/calendar-table.js';
+import type { Config, Feed } from '../config/config.js';
+import { MOST_EDITIONS } from '../config/editions.js';
+import { refuse } from '../config/problems.js';
+import { type Calendar, calendarOf } from '../freshness/calendar.js';
+import type { Sources } from '../sources/open.js';
+import { SourceError } from '../sources/source.js';
+
+/** The config's calendar, after running its query if it has one. */
+export async function readCalendar(config: Config, sources: Sources): Promise<Calendar> {
+  if ('editions' in config.calendar) return calendarOf(config.calendar.editions);
+  const { source, query } = config.calendar;
+  const path = ['calendar', 'query'];
+  const { columns, rows } = await sources
+    .named(source)
+    .table(query, MOST_EDITIONS + 1)
+    .catch((error: unknown) => {
+      if (!(error instanceof SourceError)) throw error;
+      if (error.sourceDown) throw new SourceError(`The calendar cannot be read. ${error.message}`, true);
+      return refuse([config.locate({ path, message: error.message })]);
+    });
+  const body = rows.map((cells, index) => ({ cells, line: index + 1 }));
+  const { editions, problems } = readCalendarTable('', { cells: columns, line: 0 }, body, config.timezone);
+  const calendar = calendarOf(editions);
+  const findings =
+    problems.length > 0
+      ? problems.map(({ line, message }) => ({ path, message: line ? `row ${line}: ${message}` : message }))
+      : calendarFindings(config.feeds, calendar);
+  if (findings.length > 0) refuse(findings.map(config.locate));
+  return calendar;
+}
+
+export interface CalendarFinding {
+  kind: 'show_not_in_calendar';
+  feed: string;
+  show: string | null;
+  text: string;
+}
+
+const MOST_STRANGERS = 20;
+
+/** Shows that have rows and no check. A feed that lists its shows has said that it ignores the rest. */
+export function showsNotInCalendar(feed: Feed, keys: readonly string[], calendar: Calendar): CalendarFinding[] {
+  if (feed.shows) return [];
+  const known = new Set([...calendar.values()].flat().map(({ key }) => key));
+  const strangers = keys.filter((key) => !known.has(key)).sort();
+  const finding = (show: string | null, what: string): CalendarFinding => ({
+    kind: 'show_not_in_calendar',
+    feed: feed.name,
+    show,
+    text: `${feed.table} has rows for ${what} missing from the calendar, so ${feed.name} does not check them.`,
+  });
+  // So many can only mean that show_column is some other column, whose contents must not be printed.
+  if (strangers.length > MOST_STRANGERS) return [finding(null, `${strangers.length} shows that are`)];
+  return strangers.map((show) => finding(show, `"${show.slice(0, 100)}", which is`));
+}

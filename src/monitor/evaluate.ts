@@ -1,0 +1,123 @@
+import { createHash } from 'node:crypto';
+import type { Feed } from '../config/config.js';
+import { daysToOpen } from '../freshness/calendar.js';
+import { type Plan, phaseAt, stepAt } from '../freshness/plan.js';
+import { CLOCK_SKEW, type Loads, type Reading } from '../freshness/reading.js';
+import { needsAttention, type Result } from '../freshness/result.js';
+import type { Instant } from '../freshness/time.js';
+import {
+  idleByCalendar,
+  NO_EDITION,
+  type Note,
+  unknownVerdict,
+  type Verdict,
+  verdictOf,
+} from '../freshness/verdict.js';
+import type { Sources } from '../sources/open.js';
+import { type Moment, SourceError } from '../sources/source.js';
+import { type Check, idOf, type Target, targetAt } from './checks.js';
+
+export interface Evaluation {
+  results: Result[];
+  /** Values in the show column, whether or not the calendar has them. */
+  keys: string[];
+}
+
+const NO_LOADS: Loads = { from: 'rows', times: [] };
+
+const LOAD_TIME_ONLY: Note = {
+  kind: 'load_time_only',
+  text: 'This feed is timed by its load, which proves only that a load ran, not that the data is recent.',
+};
+
+export function liveMoment(now: Instant): Moment {
+  return { horizon: now + CLOCK_SKEW, futureAfter: now + CLOCK_SKEW, replay: false };
+}
+
+/** Rows between a replayed instant and the present are merely later; they are not from the future. */
+export function replayMoment(at: Instant, present: Instant): Moment {
+  return { horizon: at, futureAfter: Math.max(at, present) + CLOCK_SKEW, replay: true };
+}
+
+function ruleIdOf({ settings: { rule, tier } }: Check): string {
+  const { expect, hours, days } = rule;
+  return createHash('sha1').update(JSON.stringify({ expect, hours, days, tier })).digest('hex').slice(0, 12);
+}
+
+function resultOf(check: Check, plan: Plan | null, verdict: Verdict, loads: Loads, now: Instant): Result {
+  const { feed, settings } = check;
+  const edition = plan?.edition ?? null;
+  const phase = plan && phaseAt(plan, now);
+  const finite = (at: Instant | undefined): Instant | null => (at !== undefined && Number.isFinite(at) ? at : null);
+  const shown = edition ?? check.editions.at(-1);
+  return {
+    ...idOf(check),
+    ...verdict,
+    notes: feed.eventTime || feed.modifiedTime ? verdict.notes : [LOAD_TIME_ONLY, ...verdict.notes],
+    checkedAt: now,
+    showName: shown?.name ?? null,
+    edition: edition?.edition ?? null,
+    daysToOpen: edition && daysToOpen(edition, now),
+    zone: shown?.zone ?? check.homeZone,
+    rung: (plan && stepAt(plan, now)?.rung.from) ?? null,
+    phaseFrom: finite(phase?.from),
+    phaseUntil: finite(phase?.until),
+    paused: !plan || idleByCalendar(plan, now) !== null || !plan.hours.isOpen(now),
+    countsOpenHours: settings.rule.hours !== null || settings.rule.days !== null,
+    loads,
+    loadEvery: feed.loadEvery,
+    source: feed.source,
+    sourceDown: false,
+    table: feed.table,
+    tier: settings.tier,
+    ruleId: ruleIdOf(check),
+    why: feed.why,
+    owner: settings.owner,
+    runbook: feed.runbook,
+  };
+}
+
+/** Reads one feed and judges the given checks of it. A source's failure becomes `unknown`, never an exception. */
+export async function evaluateFeed(
+  sources: Sources,
+  feed: Feed,
+  checks: readonly Check[],
+  now: Instant,
+  moment: Moment = liveMoment(now),
+): Promise<Evaluation> {
+  const watched: (Target & { check: Check })[] = [];
+  const results: Result[] = [];
+  for (const check of checks) {
+    const target = targetAt(check, now);
+    if (target) watched.push({ check, ...target });
+    else results.push(resultOf(check, null, NO_EDITION, NO_LOADS, now));
+  }
+  if (watched.length === 0) return { results, keys: [] };
+
+  const judge = (readings: Reading[], loads: Loads): [Check, Plan, Verdict][] =>
+    watched.map(({ check, plan }, index) => {
+      const reading = readings[index];
+      if (!reading) throw new Error(`Source ${feed.source} left out a reading`);
+      return [check, plan, verdictOf(plan, reading, loads, feed.loadEvery, now)];
+    });
+  try {
+    const watches = watched.map(({ watch }) => watch);
+    const { readings, loads, keys } = await sources
+      .named(feed.source)
+      .read(feed, watches, moment, (early) => judge(early, NO_LOADS).some(([, , verdict]) => needsAttention(verdict)));
+    return { results: [...results, ...judge(readings, loads).map((judged) => resultOf(...judged, loads, now))], keys };
+  } catch (error) {
+    if (!(error instanceof SourceError)) throw error;
+    const failed = watched.map(({ check, plan }) => ({
+      ...resultOf(check, plan, unknownVerdict(plan, error.message, now), NO_LOADS, now),
+      sourceDown: error.sourceDown,
+    }));
+    return { results: [...results, ...failed], keys: [] };
+  }
+}
+
+export function uncheckedResult(check: Check, now: Instant): Result {
+  const plan = targetAt(check, now)?.plan ?? null;
+  const verdict = plan ? unknownVerdict(plan, 'its first sweep has not finished yet.', now) : NO_EDITION;
+  return resultOf(check, plan, verdict, NO_LOADS, now);
+}

@@ -1,0 +1,70 @@
+import { type CheckId, keyOf } from '../freshness/result.js';
+import type { Instant } from '../freshness/time.js';
+import { clearFlags, lastClearedByHand, raisedFlags, raiseFlag } from '../store/flags.js';
+import { incidentsOfChecks } from '../store/incidents.js';
+import { latestResults } from '../store/results.js';
+import { change, type Sql } from '../store/store.js';
+import { memberFor } from '../triage/incident.js';
+import { type Flag, STRIKES_TO_FLAG, strikesOf } from '../triage/strikes.js';
+import { channelOf, type Monitor } from './monitor.js';
+import { announce, refreshMessage } from './notices.js';
+
+async function refreshPagesOf(sql: Sql, checks: readonly CheckId[], now: Instant): Promise<void> {
+  if (checks.length === 0) return;
+  for (const { id } of await incidentsOfChecks(sql, checks, 'open')) await refreshMessage(sql, id, now);
+}
+
+/** Counts the checks' strikes afresh, and raises or lowers their flags to match. */
+export async function reviewStrikes(
+  sql: Sql,
+  monitor: Monitor,
+  checks: readonly CheckId[],
+  now: Instant,
+): Promise<void> {
+  if (checks.length === 0) return;
+  const keys = new Set(checks.map(keyOf));
+  const incidents = await incidentsOfChecks(sql, checks, 'all');
+  const clearedAt = await lastClearedByHand(sql, checks);
+  const flags = new Map((await raisedFlags(sql)).map((flag) => [keyOf(flag), flag]));
+  const changed: Flag[] = [];
+  for (const feed of new Set(checks.map((check) => check.feed))) {
+    const raised: Flag[] = [];
+    for (const { result } of await latestResults(sql, feed)) {
+      const key = keyOf(result);
+      if (!keys.has(key)) continue;
+      const own = incidents.filter((incident) => memberFor(incident, result));
+      const since = clearedAt.get(key) ?? -Infinity;
+      const strikes = strikesOf(result, own, since, monitor.config.paging.escalateAfter, now);
+      const flag = flags.get(key);
+      if (strikes.length < STRIKES_TO_FLAG && flag) changed.push(...(await clearFlags(sql, [flag.id], null, now)));
+      if (strikes.length >= STRIKES_TO_FLAG && !flag) {
+        raised.push(...(await raiseFlag(sql, result, strikes.slice(-STRIKES_TO_FLAG), now)));
+      }
+    }
+    if (raised.length > 0)
+      await announce(sql, { kind: 'flags', channel: channelOf(monitor, feed), flags: raised }, now);
+    changed.push(...raised);
+  }
+  await refreshPagesOf(sql, changed, now);
+}
+
+/** Returns the flags that were still raised. Their checks start again from no strikes. */
+export function clearFlagsByHand(
+  monitor: Monitor,
+  ids: readonly number[],
+  by: string,
+  reason: string,
+): Promise<Flag[]> {
+  return change(monitor.store, async (sql) => {
+    const now = monitor.clock();
+    const flags = await clearFlags(sql, ids, { by, reason }, now);
+    if (!flags[0]) return flags;
+    await announce(sql, { kind: 'flags_cleared', channel: channelOf(monitor, flags[0].feed), flags, by, reason }, now);
+    await refreshPagesOf(sql, flags, now);
+    return flags;
+  });
+}
+
+export function buggyChecks({ store }: Monitor): Promise<Flag[]> {
+  return raisedFlags(store);
+}

@@ -1,0 +1,24 @@
+import type { Config, SlackConfig } from '../config/config.js';
+import { type Duration, type Instant, SECOND } from '../freshness/time.js';
+import type { Sources } from '../sources/open.js';
+import type { Store } from '../store/store.js';
+import type { Portfolio } from './checks.js';
+
+export type Clock = () => Instant;
+
+/** What every use case of the running bot works with. */
+export interface Monitor extends Portfolio {
+  slack: SlackConfig;
+  store: Store;
+  sources: Sources;
+  clock: Clock;
+}
+
+/** A result older than this means that sweeps have stopped. It allows for two missed sweeps, or one slow one. */
+export function shelfLife({ checkEvery }: Config): Duration {
+  return Math.max(3 * checkEvery, checkEvery + 5 * SECOND);
+}
+
+export function channelOf({ config, slack }: Monitor, feed: string): string {
+  return config.feeds.find(({ name }) => name === feed)?.channel ?? slack.alerts;
+}

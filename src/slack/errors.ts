@@ -1,0 +1,34 @@
+import { WebAPIPlatformError, WebAPIRateLimitedError } from '@slack/web-api';
+import { type Duration, SECOND } from '../freshness/time.js';
+
+/** Slack cannot be used as it is set up. The message says what to change, and is shown without a stack. */
+export class SlackSetupError extends Error {
+  override name = 'SlackSetupError';
+}
+
+const BAD_PAYLOAD = /^(invalid_blocks|invalid_blocks_format|msg_blocks_too_long|msg_too_long|invalid_arguments)$/;
+const MESSAGE_GONE =
+  /^(message_not_found|cant_update_message|edit_window_closed|cannot_reply_to_message|thread_not_found)$/;
+const BAD_CHANNEL = /^(channel_not_found|not_in_channel|is_archived|restricted_action.*)$/;
+const BAD_TOKEN =
+  /^(invalid_auth|not_authed|token_revoked|token_expired|account_inactive|not_allowed_token_type|missing_scope)$/;
+
+/** Slack's own error code. A proxy's HTML page arrives in the same field, and is none. */
+export function codeOf(error: unknown): string {
+  return error instanceof WebAPIPlatformError && /^\w{1,60}$/.test(error.data.error) ? error.data.error : '';
+}
+
+export const isBadPayload = (error: unknown): boolean => BAD_PAYLOAD.test(codeOf(error));
+export const isMessageGone = (error: unknown): boolean => MESSAGE_GONE.test(codeOf(error));
+export const isBadChannel = (error: unknown): boolean => BAD_CHANNEL.test(codeOf(error));
+export const isBadToken = (error: unknown): boolean => BAD_TOKEN.test(codeOf(error));
+
+export function retryDelay(error: unknown, attempts: number): Duration {
+  if (error instanceof WebAPIRateLimitedError) return error.retryAfter * SECOND;
+  return Math.min(2 ** (attempts - 1), 60) * SECOND;
+}
+
+export function reasonOf(error: unknown): string {
+  if (isBadChannel(error)) return `${codeOf(error)}: check the channel's id, and /invite the bot to it`;
+  return codeOf(error) || String(error instanceof Error ? error.message : error).slice(0, 200);
+}

@@ -1,0 +1,153 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { App, BlockAction, RespondFn, SlackViewAction } from '@slack/bolt';
+import type { Logger } from 'pino';
+import { clearFlagsByHand } from '../monitor/flags.js';
+import type { Monitor } from '../monitor/monitor.js';
+import { overviewOf } from '../monitor/status.js';
+import { OUTCOMES } from '../triage/incident.js';
+import { answer, readAsked } from './answers.js';
+import { OUTSIDER, pressAction, pressCheckNow } from './clicks.js';
+import { ACTIONS, type Message, say } from './messages/blocks.js';
+import { clearFlagModal, closeModal, homeView } from './messages/views.js';
+
+export interface Listening {
+  monitor: Monitor;
+  log: Logger;
+  /** The workspaces whose members may press buttons. */
+  teams: ReadonlySet<string>;
+  /** Called when the outbox may have something new. */
+  deliver(): void;
+}
+
+interface Click {
+  value: string;
+  user: string;
+  triggerId: string;
+  fromHome: boolean;
+  respond: RespondFn;
+}
+
+/** Slack allows 3 s for an ack. */
+const LONGEST_WAIT_BEFORE_ACK = 2000;
+/** Marks a form opened from the Home tab, which must be redrawn afterwards. */
+const FROM_HOME = ' home';
+const FAILED =
+  'Showfresh could not do that, so assume that nothing is known or changed. Try again; its log has the reason.';
+
+function privately(respond: RespondFn, message: Message): Promise<unknown> {
+  return respond({ ...message, response_type: 'ephemeral', replace_original: false });
+}
+
+export function listen(app: App, { monitor, log, teams, deliver }: Listening): void {
+  // In a shared channel, `team` is the installing workspace for everyone; only the user's own tells outsiders apart.
+  const isOutsider = ({ user }: BlockAction | SlackViewAction): boolean => !teams.has(user.team_id ?? '');
+  const failed = (error: unknown): string => {
+    log.error({ err: error }, 'A Slack request failed');
+    return FAILED;
+  };
+  const publishHome = async (user: string, notice: string | null): Promise<void> => {
+    const view = homeView(await overviewOf(monitor, { feed: null, show: null }), notice);
+    await app.client.views.publish({ user_id: user, view });
+  };
+
+  /** @param ackWhen An answer to a page is acked once it is stored, so that a crash cannot swallow it unseen. */
+  function onClick(
+    actionId: string,
+    ackWhen: 'first' | 'stored',
+    handle: (click: Click) => Promise<string | null>,
+  ): void {
+    app.action<BlockAction>(actionId, async ({ ack, body, action, respond }) => {
+      if (ackWhen === 'first') await ack();
+      const value =
+        (action.type === 'static_select' ? action.selected_option.value : action.type === 'button' && action.value) ||
+        '';
+      const click = {
+        value,
+        user: body.user.id,
+        triggerId: body.trigger_id,
+        fromHome: body.view?.type === 'home',
+        respond,
+      };
+      const handled = isOutsider(body) ? Promise.resolve(OUTSIDER) : handle(click).catch(failed);
+      if (ackWhen === 'stored') {
+        await Promise.race([handled, sleep(LONGEST_WAIT_BEFORE_ACK, null, { ref: false })]);
+        await ack();
+      }
+      const notice = await handled;
+      deliver();
+      if (click.fromHome) await publishHome(click.user, notice);
+      else if (notice) await privately(respond, say(notice));
+    });
+  }
+
+  /** What went wrong is shown in the form, under the named field. */
+  function onSubmit(
+    callbackId: string,
+    field: string,
+    handle: (body: SlackViewAction) => Promise<string | null>,
+  ): void {
+    app.view(callbackId, async ({ ack, body }) => {
+      const problem = isOutsider(body) ? OUTSIDER : await handle(body).catch(failed);
+      // A form shows plain text, so Slack's tokens give way to their labels.
+      const shown = problem?.replace(/ by <@\w+>/g, '').replace(/<[^<>|]*\|([^<>]*)>/g, '$1');
+      await (shown ? ack({ response_action: 'errors', errors: { [field]: shown } }) : ack());
+      deliver();
+      if (body.view.private_metadata.endsWith(FROM_HOME)) await publishHome(body.user.id, null);
+    });
+  }
+
+  app.command('/fresh', async ({ ack, command, respond }) => {
+    await ack();
+    const asked = { text: command.text, page: 0 };
+    await privately(
+      respond,
+      await answer(monitor, asked, command.user_id, 'private').catch((error) => say(failed(error))),
+    );
+    deliver();
+  });
+  onClick(ACTIONS.more, 'first', async ({ value, user, respond }) => {
+    await privately(respond, await answer(monitor, readAsked(value), user, 'private'));
+    return null;
+  });
+  onClick(ACTIONS.share, 'first', async ({ value, user, respond }) => {
+    const message = await answer(monitor, readAsked(value), user, 'channel');
+    await respond({ ...message, response_type: 'in_channel', replace_original: false });
+    return null;
+  });
+
+  onClick(ACTIONS.acknowledge, 'stored', ({ value, user }) =>
+    pressAction(monitor, Number(value), { kind: 'acknowledge' }, user),
+  );
+  onClick(ACTIONS.snooze, 'stored', ({ value, user }) => {
+    const [id = 0, length = 0] = value.split(' ').map(Number);
+    return pressAction(monitor, id, { kind: 'snooze', length }, user);
+  });
+  onClick(ACTIONS.checkNow, 'first', ({ value, user }) => pressCheckNow(monitor, Number(value), user));
+  onClick(ACTIONS.close, 'first', async ({ value, triggerId, fromHome }) => {
+    await app.client.views.open({ trigger_id: triggerId, view: closeModal(fromHome ? value + FROM_HOME : value) });
+    return null;
+  });
+  onSubmit(ACTIONS.close, 'outcome', async ({ view, user }) => {
+    const { outcome: picked, note: typed } = view.state.values;
+    const outcome = OUTCOMES.find((each) => each === picked?.outcome?.selected_option?.value);
+    if (!outcome) return 'Choose an outcome.';
+    const note = typed?.note?.value?.trim() ?? '';
+    return pressAction(monitor, Number.parseInt(view.private_metadata, 10), { kind: 'close', outcome, note }, user.id);
+  });
+
+  onClick(ACTIONS.clearFlag, 'first', async ({ value, triggerId }) => {
+    await app.client.views.open({ trigger_id: triggerId, view: clearFlagModal(value) });
+    return null;
+  });
+  onSubmit(ACTIONS.clearFlag, 'reason', async ({ view, user }) => {
+    const reason = view.state.values.reason?.reason?.value?.trim();
+    if (!reason) return 'Give a reason.';
+    const cleared = await clearFlagsByHand(monitor, view.private_metadata.split(' ').map(Number), user.id, reason);
+    return cleared.length > 0 ? null : 'That flag has already been cleared.';
+  });
+
+  app.event('app_home_opened', async ({ event }) => {
+    if (event.tab === 'home') await publishHome(event.user, null);
+  });
+  app.error(async (error) => void failed(error));
+}

@@ -1,0 +1,209 @@
+import type { KnownBlock } from '@slack/types';
+import { findingText, STATUS_NAMES, verdictText } from '../../freshness/explain.js';
+import type { Result } from '../../freshness/result.js';
+import { countText, durationText } from '../../freshness/words.js';
+import type { Surroundings } from '../../monitor/delivery.js';
+import {
+  type EndedCheck,
+  type Ending,
+  type EventOf,
+  eventsOf,
+  type Incident,
+  isOpen,
+  type Member,
+  memberFor,
+  openMembers,
+  type PageReason,
+} from '../../triage/incident.js';
+import { cappedPages, PAGES_A_PHASE } from '../../triage/paging.js';
+import { fields, list, type Message, say, section, smallPrint } from './blocks.js';
+import { contactField, context, headline, loadsField, ownersOf, reasons } from './facts.js';
+import {
+  buggyText,
+  incidentButtons,
+  incidentSubject,
+  resultsOf,
+  stateText,
+  trailText,
+  zoneOf,
+} from './incident-state.js';
+import { clipped, code, dotted, escaped, ICONS, lines, mention, placeText, SLACK, subjectText, when } from './text.js';
+
+const ENDINGS: Record<Ending, { icon: string; name: string }> = {
+  recovered: { icon: ICONS.fresh, name: 'Recovered' },
+  readable: { icon: ICONS.fresh, name: 'Readable again' },
+  not_expected: { icon: ICONS.idle, name: 'No longer expected' },
+  not_watched: { icon: ICONS.idle, name: 'No longer watched for pages' },
+};
+
+const LIST_CHARACTERS = 3500;
+
+/** As many as fit on a page; the rest are counted, and `/fresh` has them. */
+function shortList(items: readonly string[], command: string): KnownBlock[] {
+  let left = LIST_CHARACTERS;
+  const shown = items.filter((item) => {
+    left -= item.length;
+    return left > 0;
+  });
+  const rest = items.length - shown.length;
+  return list(null, rest > 0 ? [...shown, `and ${rest} more: ${code(command)} lists them all`] : shown).flat();
+}
+
+function memberLine({ result, ending, endedAt }: Member): string {
+  if (ending === null || endedAt === null) return `• *${placeText(result)}*: ${findingText(result, SLACK)}`;
+  return `• ${placeText(result)}: ${ENDINGS[ending].icon} ${ENDINGS[ending].name} ${when(endedAt, result.zone)}`;
+}
+
+function blindBody(results: readonly Result[]): KnownBlock[] {
+  const feeds = [...new Set(results.map(({ feed }) => feed))].map((feed) => {
+    const own = results.filter((result) => result.feed === feed);
+    const shows = own.flatMap(({ show }) => show ?? []).join(', ');
+    return `• *${feed}* (${code(own[0]?.table ?? '')})${shows && `: ${clipped(escaped(shows), 600)}`}`;
+  });
+  const contact = contactField(results);
+  return [
+    section(`Nobody would hear if ${results.length === 1 ? 'this' : 'these'} went stale:`),
+    ...shortList(feeds, '/fresh'),
+    ...(results[0] && feeds.length === 1 ? reasons(results[0]) : []),
+    ...(contact.length > 0 ? [fields(contact)] : []),
+  ];
+}
+
+/** The fault in one line for a notification, and as a headline with the facts under it. */
+export function describeFault(incident: Incident): { summary: string; title: string; body: KnownBlock[] } {
+  const results = resultsOf(incident);
+  const [worst] = results;
+  if (!worst) throw new Error(`Incident ${incident.id} has no checks`);
+  if (incident.kind === 'stale' && incident.members.length === 1) {
+    return {
+      summary: dotted(verdictText(worst, SLACK), placeText(worst)),
+      title: headline(worst),
+      body: context(worst),
+    };
+  }
+  if (incident.kind === 'unknown') {
+    const summary = `${STATUS_NAMES.unknown} ${incidentSubject(incident)}`;
+    const error = escaped(worst.error ?? '');
+    return {
+      summary: `${summary}. ${error}`,
+      title: `${ICONS.unknown} *${summary}*\n${error}`,
+      body: blindBody(results),
+    };
+  }
+  const ended = incident.members.filter(({ endedAt }) => endedAt !== null);
+  const members = [...results.flatMap((result) => memberFor(incident, result) ?? []), ...ended];
+  const summary = `Stale: ${worst.feed} for ${ended.length > 0 ? `${results.length} of ` : ''}${countText(incident.members.length, 'show')}`;
+  const body = [
+    ...shortList(members.map(memberLine), `/fresh ${worst.feed}`),
+    ...reasons(worst),
+    fields([`*Table*\n${code(worst.table)}`, loadsField(worst), ...contactField(results)]),
+  ];
+  return { summary, title: `${ICONS.stale} *${summary}*`, body };
+}
+
+function endedMessage(incident: Incident, { snoozes, buggy }: Surroundings): Message {
+  const { members } = incident;
+  const ending = members.find((member) => member.ending !== 'recovered')?.ending ?? 'recovered';
+  const mixed = members.some((member) => member.ending !== ending);
+  const { icon, name } = mixed ? { icon: ICONS.idle, name: 'Ended' } : ENDINGS[ending];
+  const lasted = Math.max(...members.map(({ since, endedAt }) => (endedAt ?? since) - since));
+  const text = `${name}: ${incidentSubject(incident)}, after ${durationText(lasted)}`;
+  const [only] = members.length === 1 || incident.kind === 'unknown' ? members : [];
+  const state = stateText(incident, snoozes);
+  const was =
+    only && dotted(`It was: ${findingText(only.result, SLACK)}`, members.length === 1 && code(only.result.table));
+  return {
+    text,
+    blocks: [
+      section(lines(`${icon} *${text}*`, state)),
+      ...(only ? [] : shortList(members.map(memberLine), '/fresh')),
+      ...smallPrint(lines(was, buggyText(incident, buggy), trailText(incident))),
+      ...incidentButtons(incident),
+    ],
+  };
+}
+
+/** Unknown never resolves an incident, but the reader should know that its facts are no longer current. */
+function blindText(incident: Incident): string | null {
+  const blind = incident.kind === 'stale' && openMembers(incident).find(({ latest }) => latest.status === 'unknown');
+  return blind ? `${ICONS.unknown} It cannot be checked at present: ${escaped(blind.latest.error ?? '')}` : null;
+}
+
+/** An incident's one top-level message, as it stands now. */
+export function incidentMessage(incident: Incident, around: Surroundings): Message {
+  if (!isOpen(incident)) return endedMessage(incident, around);
+  const { summary, title, body } = describeFault(incident);
+  const results = resultsOf(incident);
+  const state = lines(stateText(incident, around.snoozes), blindText(incident), buggyText(incident, around.buggy));
+  const asOf = `Figures as of ${when(Math.max(...results.map(({ checkedAt }) => checkedAt)), zoneOf(incident))}`;
+  return {
+    text: dotted(summary, ownersOf(results)),
+    blocks: [
+      section(title),
+      ...(state ? [section(state)] : []),
+      ...body,
+      ...incidentButtons(incident),
+      ...smallPrint(lines(incident.events.length > 1 && trailText(incident), asOf)),
+    ],
+  };
+}
+
+function pageLead(incident: Incident, reason: PageReason): string {
+  const nth = cappedPages(incident).length;
+  const last = nth >= PAGES_A_PHASE ? ', the last before the next phase' : '';
+  const leads: Record<PageReason, string> = {
+    opened: 'New page',
+    repeat: `Still unanswered: page ${nth} of ${PAGES_A_PHASE}${last}`,
+    new_phase: 'Still unanswered, and the show has entered a new phase',
+    reopened: 'Reopened: it recovered, then failed again within 30 minutes',
+    ack_lapsed: 'The acknowledgement has lapsed after 24 hours',
+    snooze_ended: 'The snooze has ended',
+    quiet_ended: 'It was closed 24 hours ago, and has not recovered',
+  };
+  return leads[reason];
+}
+
+function endedLine(incident: Incident, check: EndedCheck): string {
+  const result = memberFor(incident, check)?.result;
+  const { icon, name } = ENDINGS[check.ending];
+  return `${icon} *${name}* after ${durationText(check.lasted)}: ${result ? subjectText(result) : check.feed}`;
+}
+
+function endedReply(incident: Incident, event: EventOf<'ended'>): Message {
+  const [first] = event.checks;
+  if (incident.kind === 'unknown' && first) {
+    const { icon, name } = ENDINGS[first.ending];
+    return say(`${icon} *${name}* after ${durationText(first.lasted)}: ${incidentSubject(incident)}`);
+  }
+  const items = event.checks.map((check) => endedLine(incident, check));
+  const open = openMembers(incident).length;
+  const remaining = open > 0 && incident.members.length > 1 ? `${countText(open, 'show')} still stale` : '';
+  const text = items.length > 1 ? `${items[0]}, and ${items.length - 1} more` : (items[0] ?? '');
+  return { text, blocks: [...shortList(items, '/fresh'), ...smallPrint(remaining)] };
+}
+
+/** A message in the incident's thread. Null if it has been overtaken: nobody is woken for what is over. */
+export function replyMessage(incident: Incident, eventId: number, around: Surroundings): Message | null {
+  const event = incident.events.find(({ id }) => id === eventId);
+  if (event?.kind === 'ended') return endedReply(incident, event);
+  if (!event || !isOpen(incident)) return null;
+  const { summary, title, body } = describeFault(incident);
+  const buttons = incidentButtons(incident);
+  if (event.kind === 'escalated') {
+    const waited = event.at - (eventsOf(incident, 'page').findLast(({ id }) => id < event.id)?.at ?? event.at);
+    const lead = `${mention(event.to)} Escalated: nobody has answered for ${durationText(Math.max(waited, around.paging.escalateAfter))}`;
+    return { text: dotted(lead, summary), blocks: [section(`:rotating_light: ${lead}`), section(title), ...buttons] };
+  }
+  if (event.kind !== 'page') return null;
+  const lapsed = event.reason === 'ack_lapsed' && eventsOf(incident, 'acknowledged').at(-1);
+  const lead = dotted(pageLead(incident, event.reason), ownersOf(resultsOf(incident)), lapsed && mention(lapsed.by));
+  return {
+    text: dotted(lead, summary),
+    blocks: [
+      section(lines(`:bell: ${lead}`, blindText(incident), buggyText(incident, around.buggy))),
+      section(title),
+      ...body,
+      ...buttons,
+    ],
+  };
+}
