@@ -1,0 +1,14 @@
+import { InputError } from '../config/problems.js';
+import { BadValue } from '../config/values.js';
+import { NameError } from '../monitor/names.js';
+import { SourceError } from '../sources/source.js';
+import { StoreError } from '../store/store.js';
+
+/** Reports an error. Only a fault in Showfresh itself gets a stack trace. */
+export function exitCodeFor(error: unknown): number {
+  const badInput = error instanceof InputError || error instanceof NameError || error instanceof BadValue;
+  const foreseen = badInput || error instanceof SourceError || error instanceof StoreError;
+  const { name, message, stack, syscall } = error as NodeJS.ErrnoException;
+  console.error(foreseen || name === 'SlackSetupError' || syscall ? message : stack);
+  return badInput ? 2 : 1;
+}

@@ -1,0 +1,50 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { Command, CommanderError, Option } from 'commander';
+import { exitCodeFor } from './failure.js';
+
+const { version, description } = createRequire(import.meta.url)('../../package.json');
+const program = new Command('showfresh').description(description).version(version).exitOverride();
+
+// Each command loads its own code, so that `check` does not wait for Slack's libraries.
+function command(usage: string, summary: string, example: string): Command {
+  return program
+    .command(usage)
+    .description(summary)
+    .option('--config <file>', 'the config file', 'showfresh.yml')
+    .addHelpText('after', `\nExample:\n  showfresh ${example}`);
+}
+
+command('start', 'Run the bot', 'start --config ops/showfresh.yml').action(async (options) =>
+  (await import('./start.js')).start(options),
+);
+
+command('check [names...]', 'Evaluate once and print; name a feed, a show or both', 'check registrations spring-expo')
+  .option('--at <instant>', 'as things stood then, such as 2027-03-01T07:00Z')
+  .option('--json', 'print JSON')
+  .option('--record', 'keep the results in the store')
+  .action(async (names, options) => (await import('./check.js')).check(names, options));
+
+command('history [names...]', 'Print stored results and incidents', 'history registrations --late --csv > late.csv')
+  .option('--from <when>', 'a date, an instant, or a time ago such as 90d', '30d')
+  .option('--to <when>', 'the same; a date is included whole (default: now)')
+  .option('--late', 'only the spells in which a check was stale')
+  .option('--incidents', 'only incidents')
+  .addOption(new Option('--json', 'print JSON').conflicts('csv'))
+  .option('--csv', 'print CSV: spells, or incidents with --incidents')
+  .action(async (names, options) => (await import('./history.js')).history(names, options));
+
+command('demo', 'Try it all in the browser, on generated data and a stand-in for Slack', 'demo --port 4400')
+  .option('--port <port>', 'where to serve the page (default: PORT, or any free port)')
+  .action(async (options) => (await import('./demo.js')).demo(options));
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = error instanceof CommanderError ? error.exitCode && 2 : exitCodeFor(error);
+}
