@@ -27,7 +27,8 @@ function loadsSql(layout: Layout, load: TimeColumn, watches: Watch[], moment: Mo
     order by ${clocks[0].sql} desc limit ${NEWEST_ROWS}`;
   const newestBefore = (limit: string): string =>
     layout.indexed && !layout.cheapLoads
-      ? `(select max((select sf_load from (${newestRows}) as sf_rows where sf_load < ${limit} limit 1)) from sf_shows)`
+      ? `(select max(sf_load) from sf_shows,
+          lateral (select sf_load from (${newestRows}) as sf_rows where sf_load < ${limit} limit 1) as sf_first)`
       : `(select max(${load.sql}) from ${table} where ${rows} and ${load.sql} < ${limit})`;
   return `
     with recursive ${layout.indexed ? `${showValuesSql(layout)},` : ''} sf_loads (sf_at, sf_count) as (
