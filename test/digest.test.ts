@@ -41,7 +41,7 @@ describe('the daily digest', () => {
       /Stale: no registrations.*Pacing.*raw.rows.*Cannot check.*raw.missing.*Warning: no contracts/s,
     );
     expect(text).toMatch(/Open incidents\*\n• \*registrations for Spring Expo 2027\*.*Acknowledged by <@U0TWO>/);
-    expect(text).toContain('*badges expo*: stale for 4 h, until Thu 25 Mar 04:00 UTC');
+    expect(text).toContain('*badges expo*: stale for 4 h, then recovered Thu 25 Mar 04:00 UTC');
     expect(text).toMatch(/Snoozed\*\n• \*leads expo\*.*table is being rebuilt/);
     expect(text).toContain('*tickets expo*: 12 h → 2 h on Mon 29 Mar 2027');
     expect(JSON.stringify(world.messages)).not.toContain('surveys');
@@ -96,7 +96,8 @@ describe('the weekly report', () => {
     const report = reportsIn(world)[1];
     const text = read(report);
     // Stale from 01:00 to 12:00, in the 144 hours that were watched.
-    expect(text).toContain('*registrations* expo: 92.3% (last week 100%) · stale 11 h · not observed 24 h');
+    expect(text).toContain('*registrations* expo: 92.3% (last week 100%) · stale 11 h\n');
+    expect(text).toContain('Not observed: 24 h of the week');
     expect(text).toContain('*Pages*\n2 (last week 0)\n*Acted on*\n50%');
     expect(text).toContain('*Median time to acknowledge*\n5 h\n*Median time to recover*\n11 h');
     expect(text).toMatch(/Report-tier feeds.*\n.*surveys expo\* · Fresh/);

@@ -1,7 +1,7 @@
 import { ageOf, type Result } from './result.js';
-import type { Instant } from './time.js';
+import { dayOf, type Instant, startOfDay } from './time.js';
 import type { Status } from './verdict.js';
-import { durationText, timeText } from './words.js';
+import { dayText, durationText, timeText } from './words.js';
 
 /** How a medium writes instants and other people's text, so that the terminal and Slack share their sentences. */
 export interface Voice {
@@ -30,7 +30,8 @@ function idleText({ idle, zone, dueAt }: Result, voice: Voice): string {
   }
   if (!idle?.until) return 'nothing more is expected for this edition';
   const sales = idle.reason === 'before_sale' ? 'sales open, ' : '';
-  return `nothing is expected until ${sales}${voice.time(idle.until, zone)}`;
+  const day = dayOf(idle.until, zone);
+  return `nothing is expected until ${sales}${startOfDay(day, zone) === idle.until ? dayText(day) : voice.time(idle.until, zone)}`;
 }
 
 /** What follows the status: "no registrations for 31 h, expected within 12 h". */
@@ -51,6 +52,15 @@ export function findingText(result: Result, voice: Voice): string {
   return `no ${feed} for ${durationText(age)}${expected}`;
 }
 
+/** The verdict cut down for a list: "Stale: 31 h old, limit 12 h". */
+export function briefText(result: Result, voice: Voice): string {
+  const { status, idle, zone, window, missedLoads } = result;
+  const age = ageOf(result);
+  if (idle?.until) return `Idle until ${dayText(dayOf(idle.until, zone))}`;
+  if (status === 'unknown' || idle || missedLoads || age === null || window === null) return verdictText(result, voice);
+  return `${STATUS_NAMES[status]}: ${durationText(age)} old, limit ${durationText(window)}${result.countsOpenHours ? ' open' : ''}`;
+}
+
 export function verdictText(result: Result, voice: Voice): string {
   return `${STATUS_NAMES[result.status]}: ${findingText(result, voice)}`;
 }
@@ -67,7 +77,11 @@ export function causeText({ status, cause, loads, checkedAt, lastEventAt, missed
   const sinceLoad = durationText(checkedAt - lastLoad);
   if (cause === 'source') {
     const lag = durationText(lastLoad - lastEventAt);
-    return `The source. Loads are running but bring nothing recent: ${lag} of source lag, then ${sinceLoad} since the last load.`;
+    const finding =
+      checkedAt - lastLoad > lastLoad - lastEventAt
+        ? 'Probably the source, though the loader has been quiet too'
+        : 'The source. Loads are running but bring nothing recent';
+    return `${finding}: ${lag} of source lag, then ${sinceLoad} since the last load.`;
   }
   return loads.from === 'log'
     ? `The loader. No load has run for ${sinceLoad}.`

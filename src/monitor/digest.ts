@@ -13,6 +13,8 @@ export interface Blip extends CheckId {
   spells: number;
   staleFor: Duration;
   lastEnded: Instant;
+  /** It stopped being stale because nothing more was expected, not because rows came. */
+  excused: boolean;
 }
 
 export interface Tightening extends CheckId {
@@ -38,7 +40,7 @@ export interface Digest {
 
 function tighteningOf(check: Check, now: Instant): Tightening[] {
   const plan = targetAt(check, now)?.plan;
-  if (!plan) return [];
+  if (!plan || plan.rule.expect.kind === 'auto') return [];
   return tighterSteps(plan)
     .filter(({ from }) => from > now && from <= now + WEEK)
     .map((step) => ({
@@ -58,14 +60,16 @@ export async function digestOf(monitor: Monitor, since: Instant): Promise<Digest
   const blips = new Map<string, Blip & { lastSince: Instant }>();
   for (const stretch of await observedIn(monitor.store, { from: since, until: at })) {
     const { feed, show, status, statusSince, from, until } = stretch;
-    if (status !== 'stale' || (statuses.get(keyOf(stretch)) ?? 'stale') === 'stale') continue;
     const blip = blips.get(keyOf(stretch));
+    if (blip && status !== 'stale' && status !== 'idle' && status !== 'unknown') blip.excused = false;
+    if (status !== 'stale' || (statuses.get(keyOf(stretch)) ?? 'stale') === 'stale') continue;
     blips.set(keyOf(stretch), {
       feed,
       show,
       spells: (blip?.spells ?? 0) + (blip?.lastSince === statusSince ? 0 : 1),
       staleFor: (blip?.staleFor ?? 0) + until - from,
       lastEnded: until,
+      excused: statuses.get(keyOf(stretch)) === 'idle',
       lastSince: statusSince,
     });
   }

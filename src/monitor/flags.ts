@@ -41,8 +41,12 @@ export async function reviewStrikes(
         raised.push(...(await raiseFlag(sql, result, strikes.slice(-STRIKES_TO_FLAG), now)));
       }
     }
-    if (raised.length > 0)
-      await announce(sql, { kind: 'flags', channel: channelOf(monitor, feed), flags: raised }, now);
+    // Checks that shared their last page share the message.
+    const lastIncident = ({ strikes }: Flag): number | undefined => strikes.at(-1)?.incidentId;
+    for (const incidentId of new Set(raised.map(lastIncident))) {
+      const together = raised.filter((flag) => lastIncident(flag) === incidentId);
+      await announce(sql, { kind: 'flags', channel: channelOf(monitor, feed), flags: together }, now);
+    }
     changed.push(...raised);
   }
   await refreshPagesOf(sql, changed, now);

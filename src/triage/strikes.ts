@@ -14,6 +14,7 @@ export const STRIKES_TO_FLAG = 3;
 
 /** A page that nobody acted on, and what followed it. */
 export interface Strike extends Pick<PagedCheck, 'cause' | 'daysToOpen' | 'window' | 'lastEventAt'> {
+  incidentId: number;
   at: Instant;
   ended: { ending: Ending; at: Instant } | null;
   outcome: Outcome | null;
@@ -51,7 +52,17 @@ function strikeOf(incident: Incident, page: EventOf<'page'>, paged: PagedCheck):
   const { cause, daysToOpen, window, lastEventAt } = paged;
   const nextStep = later.find(({ kind }) => kind === 'snoozed' || kind === 'page');
   const outcome = outcomeAfter(incident, page) ?? null;
-  return { at: page.at, cause, daysToOpen, window, lastEventAt, ended, outcome, snoozed: nextStep?.kind === 'snoozed' };
+  return {
+    incidentId: incident.id,
+    at: page.at,
+    cause,
+    daysToOpen,
+    window,
+    lastEventAt,
+    ended,
+    outcome,
+    snoozed: nextStep?.kind === 'snoozed',
+  };
 }
 
 /**

@@ -24,7 +24,7 @@ function incidentLine(incident: Incident, zone: string): string {
 
 function blipLine(blip: Blip, zone: string): string {
   const times = blip.spells > 1 ? ` ${blip.spells} times,` : '';
-  return `• *${checkName(blip)}*: stale${times} for ${durationText(blip.staleFor)}, until ${when(blip.lastEnded, zone)}`;
+  return `• *${checkName(blip)}*: stale${times} for ${durationText(blip.staleFor)}, then ${blip.excused ? 'no longer expected' : 'recovered'} ${when(blip.lastEnded, zone)}`;
 }
 
 function tighteningLine({ at, zone, before, within, ...check }: Tightening): string {
@@ -50,7 +50,7 @@ export function digestMessages(digest: Digest): Message[] {
       digest.incidents.map((incident) => incidentLine(incident, zone)),
     ),
     ...list(
-      '*Broke and came back since the last digest*',
+      '*Stale since the last digest, and over now*',
       digest.blips.map((blip) => blipLine(blip, zone)),
     ),
     ...snoozeList('*Snoozed*', digest.snoozes, zone),

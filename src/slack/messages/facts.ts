@@ -1,5 +1,5 @@
 import type { KnownBlock } from '@slack/types';
-import { causeText, findingText, STATUS_NAMES, verdictText } from '../../freshness/explain.js';
+import { briefText, causeText, verdictText } from '../../freshness/explain.js';
 import { ageOf, type Result } from '../../freshness/result.js';
 import { durationText } from '../../freshness/words.js';
 import type { Standing } from '../../monitor/status.js';
@@ -69,7 +69,7 @@ export function snoozeText({ by, until, reason }: Snooze, zone: string): string 
 
 /** A check in one line. @param name What tells it from the others in its list. */
 export function checkLine(result: Result, name: string): string {
-  return `${ICONS[result.status]} *${name}* · ${STATUS_NAMES[result.status]}: ${findingText(result, SLACK)}`;
+  return `${ICONS[result.status]} *${name}* · ${briefText(result, SLACK)}`;
 }
 
 export function standingLine({ result, buggy, snooze }: Standing, name: string): string {

@@ -22,21 +22,24 @@ function total(tallies: readonly Tally[]): Tally {
   return { fresh: sum('fresh'), stale: sum('stale'), idle: sum('idle') };
 }
 
-function weekText({ week, lastWeek }: CheckWeek): string {
+/** @param downtime What no check was observed for, which is said once for all. */
+function weekText({ week, lastWeek }: CheckWeek, downtime: Duration): string {
   const [share, lastShare] = [freshShare(week), freshShare(lastWeek)];
   const before = lastShare === null ? '' : ` (last week ${percent(lastShare)})`;
   return dotted(
-    share === null ? week.idle > 0 && 'nothing expected' : `${percent(share)}${before}`,
+    share === null ? (week.idle > 0 ? 'nothing expected' : 'not observed') : `${percent(share)}${before}`,
     week.stale > 0 && `stale ${durationText(week.stale)}`,
-    notObserved(week) >= MINUTE && `not observed ${durationText(notObserved(week))}`,
+    week.idle + week.fresh + week.stale > 0 &&
+      notObserved(week) >= downtime + MINUTE &&
+      `not observed ${durationText(notObserved(week))}`,
   );
 }
 
 /** Worst first. A feed's shows whose week reads the same share a line. */
-function weekLines(checks: readonly CheckWeek[]): string[] {
+function weekLines(checks: readonly CheckWeek[], downtime: Duration): string[] {
   const alike = new Map<string, { feed: string; text: string; shows: string[] }[]>();
   for (const check of checks) {
-    const text = weekText(check);
+    const text = weekText(check, downtime);
     const chunks = alike.get(`${check.feed} ${text}`) ?? [];
     if ((chunks.at(-1)?.shows.length ?? 20) >= 20) chunks.push({ feed: check.feed, text, shows: [] });
     chunks.at(-1)?.shows.push(escaped(check.show ?? ''));
@@ -87,7 +90,7 @@ export function reportMessages(report: Report): Message[] {
   const { checks, zone, span, paging } = report;
   const share = freshShare(total(checks.map(({ week }) => week)));
   const lastShare = freshShare(total(checks.map(({ lastWeek }) => lastWeek)));
-  const unseen = checks.reduce((time, { week }) => time + notObserved(week), 0) / (checks.length * WEEK);
+  const downtime = Math.min(...checks.map(({ week }) => notObserved(week)));
   const summary =
     share === null
       ? 'No rows were expected while Showfresh was watching'
@@ -108,12 +111,12 @@ export function reportMessages(report: Report): Message[] {
     [
       header(`Weekly report, to ${dayText(dayOf(span.until, zone))}`),
       section(`*${summary}*`),
-      ...smallPrint(`${method}${unseen >= 0.001 ? ` Not observed: ${percent(unseen)} of the week.` : ''}`),
+      ...smallPrint(`${method}${downtime >= MINUTE ? ` Not observed: ${durationText(downtime)} of the week.` : ''}`),
       fields(pagingFields(paging, report.lastPaging)),
       ...(native ? [native] : []),
     ],
     ...flagList(report.flags),
-    ...list('*Time fresh*', weekLines(checks)),
+    ...list('*Time fresh*', weekLines(checks, downtime)),
     ...list('*Report-tier feeds, as they stand*', reportTier),
     ...list('*Source lag*, from the newest event to its load', lags),
     ...list('*Tiers not reviewed for a year*', unreviewed),
