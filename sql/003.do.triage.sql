@@ -18,6 +18,7 @@ create table showfresh.flags (
   show text not null,
   raised_at timestamptz not null,
   strikes jsonb not null,
+  proposal jsonb not null,
   result jsonb not null,
   cleared_at timestamptz,
   cleared_by text,

@@ -43,7 +43,7 @@ test.runIf(executablePath)(
     await see(/Not sound: stale for/);
     await press('Stop scans for Craft Fair');
     await press('+30 min');
-    await see(/Stale: no scans for/);
+    await see(/About \d+ scans usually arrive in this time; none has/);
     await press('Next weekly report');
     await see('Hours stale each day');
     await page.getByRole('tab', { name: 'Showfresh home' }).click();

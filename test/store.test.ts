@@ -38,7 +38,7 @@ test('a result recorded ahead of its time neither shows as the present nor stays
   const { monitor } = world;
   const later = at('03-20 08:00');
   await world.row('expo', later, later);
-  const { results } = await evaluateFeed(monitor.sources, monitor.config.feeds[0], checksOf(monitor), later);
+  const { results } = await evaluateFeed(monitor, monitor.config.feeds[0], checksOf(monitor), later);
   await recordResults(world.store, monitor.config, results, world.now);
   expect((await world.ask('expo')).text).toMatch(/^Cannot check/);
   await world.step();

@@ -50,6 +50,21 @@ test.each([
   expect(flagsIn(world)).toHaveLength(1);
 });
 
+test.each([
+  [{}, '03-01 22:00', '`hours: "08:00-22:00"` would have avoided 3 of these 3 pages'],
+  [{}, '03-06 09:00', '`days: [mon, tue, wed, thu, fri]` would have avoided 3'],
+  [{}, '03-01 09:00', '`expect: 1h40m` would have avoided 3'],
+  [
+    { expect: [{ within: '2d' }, { from: 60, within: '1h' }, { from: 14, within: '10m' }] },
+    '03-01 09:00',
+    '`expect: [{ within: 48h }, { from: 60, within: 1h40m }, { from: 14, within: 10m }]` would have avoided 3',
+  ],
+])('a flag on %j from %s proposes %s', async (feed, when, proposal) => {
+  const world = await start(when, { feed: { ...SETUP.feed, ...feed } });
+  for (const _ of [1, 2, 3]) await blip(world);
+  expect(read(flagsIn(world)[0])).toContain(proposal);
+});
+
 test('false alarms are strikes even when acknowledged, and a snooze is no action', async () => {
   const world = await start('03-01 08:00', SETUP);
   await blip(world, (page) => world.press(page, 'Snooze 1 h'));

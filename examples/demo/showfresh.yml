@@ -41,7 +41,7 @@ feeds:
     show_column: show_id
     event_time: created_at
     load_time: loaded_at
-    expect: [{ from: 0, within: 15m }]
+    expect: auto
     hours: doors
     tier: page
     why: Hall capacity and door staffing follow the live count

@@ -1,4 +1,4 @@
-import { causeText, findingText, PLAIN, windowText } from '../freshness/explain.js';
+import { causeText, findingText, PLAIN, paceText, windowText } from '../freshness/explain.js';
 import { ageOf, keyOf, needsAttention, type Result, STATUSES } from '../freshness/result.js';
 import { type Duration, type Instant, iso, SECOND } from '../freshness/time.js';
 import { countText, durationText, timeText } from '../freshness/words.js';
@@ -30,6 +30,7 @@ export function checkJson({ at, results, calendar }: Checked): string {
     lastEventAt: instant(result.lastEventAt),
     dueAt: instant(result.dueAt),
     lastLoads: result.loads.times.map(iso),
+    usualRows: result.usualRows && Math.round(result.usualRows),
     summary: findingText(result, PLAIN),
     notes: result.notes,
     error: result.error,
@@ -49,6 +50,7 @@ function details(results: readonly Result[], zone: string): string[] {
     const loads = result.status === 'stale' ? result.loads.times.map((at) => timeText(at, zone)).join(', ') : '';
     const story = [
       (needsAttention(result) || result.status === 'idle') && findingText(result, PLAIN),
+      paceText(result),
       causeText(result),
       loads && `Last loads: ${loads}`,
       ...result.notes.map(({ text }) => text),

@@ -7,6 +7,7 @@ import type { Instant } from '../freshness/time.js';
 import { readCalendar, showsNotInCalendar } from '../monitor/calendar.js';
 import { checksOf } from '../monitor/checks.js';
 import { evaluateFeed, liveMoment, replayMoment } from '../monitor/evaluate.js';
+import { Learners } from '../monitor/learners.js';
 import { isSelected, select, selectChecks } from '../monitor/names.js';
 import { recordResults } from '../monitor/record.js';
 import { openSources } from '../sources/open.js';
@@ -50,7 +51,7 @@ export async function check(names: string[], options: Options): Promise<void> {
     const evaluations = await Promise.all(
       feeds.map(async (feed) => ({
         feed,
-        ...(await evaluateFeed(sources, feed, checksOf(portfolio, [feed]), at, moment)),
+        ...(await evaluateFeed({ sources, learners: new Learners() }, feed, checksOf(portfolio, [feed]), at, moment)),
       })),
     );
     const sweeps = evaluations.map(({ results }) => results);

@@ -34,6 +34,35 @@ command('history [names...]', 'Print stored results and incidents', 'history reg
   .option('--csv', 'print CSV: spells, or incidents with --incidents')
   .action(async (names, options) => (await import('./history.js')).history(names, options));
 
+command(
+  'backtest <names...>',
+  "Replay a feed's history: the pages it would have sent",
+  'backtest registrations spring-expo --expect auto',
+)
+  .option('--expect <rule>', 'try this in place of the config, such as auto, 6h or "[{ from: 14, within: 2h }]"')
+  .option('--trace <file>', 'write each row and the deadline that followed it as CSV')
+  .option('--json', 'print JSON')
+  .action(async (names, options) => (await import('./backtest.js')).backtest(names, options));
+
+command(
+  'learn <names...>',
+  "Derive a feed's ladder from earlier editions, as YAML to paste",
+  'learn registrations spring-expo',
+)
+  .addOption(new Option('--budget <pages>', 'false pages to allow an edition').default('1').conflicts('percentile'))
+  .option('--percentile <p>', 'instead, take this percentile of the gaps in each phase')
+  .option('--json', 'print JSON')
+  .action(async (names, options) => (await import('./learn.js')).learn(names, options));
+
+command(
+  'plot <names...>',
+  "Draw each day's longest gap against days to open, with the thresholds",
+  'plot registrations --out gaps.html',
+)
+  .option('--expect <rule>', 'draw this rule in place of the config')
+  .option('-o, --out <file>', 'an .svg or .html file (default: FEED.svg)')
+  .action(async (names, options) => (await import('./plot.js')).plot(names, options));
+
 command('demo', 'Try it all in the browser, on generated data and a stand-in for Slack', 'demo --port 4400')
   .option('--port <port>', 'where to serve the page (default: PORT, or any free port)')
   .action(async (options) => (await import('./demo.js')).demo(options));

@@ -6,6 +6,7 @@ import { refuse } from '../config/problems.js';
 import { countText, durationText } from '../freshness/words.js';
 import { readCalendar } from '../monitor/calendar.js';
 import { checksOf } from '../monitor/checks.js';
+import { Learners } from '../monitor/learners.js';
 import { openSources } from '../sources/open.js';
 import { embeddedFolder, openStore } from '../store/open.js';
 import { stopRequested } from './signals.js';
@@ -22,7 +23,7 @@ export async function start(options: { config: string }): Promise<void> {
     const calendar = await readCalendar(config, sources);
     const store = await openStore(databaseUrl, config.file);
     try {
-      const monitor = { config, calendar, slack, store, sources, clock: Date.now };
+      const monitor = { config, calendar, slack, store, sources, learners: new Learners(), clock: Date.now };
       const bot = await startBot(monitor, access, log);
       const stopping = stopRequested();
       bot.run();

@@ -1,12 +1,13 @@
 import { z } from 'zod';
-import { type Expectation, flat, type Rung, STANDARD } from '../freshness/expectation.js';
+import { AUTO, type Expectation, flat, type Rung, STANDARD } from '../freshness/expectation.js';
 import { byShape, duration, mapping, readAs, wholeNumber } from './fields.js';
 import { BadValue, readDuration } from './values.js';
 
-const FORMS = 'Write standard, a window such as 6h, or a list of rungs such as [{ from: 14, within: 2h }].';
+const FORMS = 'Write standard, auto, a window such as 6h, or a list of rungs such as [{ from: 14, within: 2h }].';
 
 const named: z.ZodType<Expectation> = readAs((value) => {
   if (value.toLowerCase() === 'standard') return STANDARD;
+  if (value.toLowerCase() === 'auto') return AUTO;
   if (/^\d/.test(value)) return flat(readDuration(value));
   throw new BadValue(`"${value}" is not an expectation. ${FORMS}`);
 });

@@ -6,6 +6,7 @@ import { loadConfig } from '../config/load.js';
 import { daysToOpen, watchedEdition } from '../freshness/calendar.js';
 import { type Duration, HOUR, type Instant, MINUTE, WEEK } from '../freshness/time.js';
 import { readCalendar } from '../monitor/calendar.js';
+import { Learners } from '../monitor/learners.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { nextRun } from '../monitor/schedule.js';
 import { openSources } from '../sources/open.js';
@@ -53,7 +54,7 @@ export class Simulation {
     const slack = await new StandIn([CHANNEL], clock).start();
     const store = await openStore(postgres.url, CONFIG);
     if (!config.slack) throw new Error('The demo config names no channel');
-    const monitor = { config, calendar, slack: config.slack, store, sources, clock };
+    const monitor = { config, calendar, slack: config.slack, store, sources, learners: new Learners(), clock };
     const access = { botToken: TOKENS.bot, apiUrl: slack.apiUrl, transport: { appToken: TOKENS.app } };
     const simulation = new Simulation(time, postgres, company, monitor, await startBot(monitor, access, log), slack);
     await simulation.setScene();

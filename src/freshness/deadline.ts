@@ -6,8 +6,8 @@ export interface Deadline {
   /** -Infinity: it has never had a row, and always needed one. */
   at: Instant;
   window: Duration;
-  /** The last row, or the start of a rung if that came later. */
-  countedFrom: Instant;
+  /** When the check stops being stale without a row: the close, or a rung that expects nothing. */
+  endsAt: Instant;
 }
 
 type WindowOf = (step: Step) => Duration | null;
@@ -22,23 +22,26 @@ export function deadline(
   now: Instant,
   windowOf: WindowOf = ({ rung }) => rung.within,
 ): Deadline | null {
-  let earliest: Deadline | null = null;
-  let runEnds = -Infinity;
+  const { kind } = plan.rule.expect;
+  const needsRowsAlways = kind === 'flat' || (kind === 'auto' && !plan.edition);
+  let [at, window, endsAt] = [Infinity, 0, -Infinity];
   for (const step of plan.steps) {
-    const window = windowOf(step);
-    if (window === null) {
-      if (earliest && earliest.at < runEnds && now < runEnds) break;
-      earliest = null;
+    const own = windowOf(step);
+    if (own === null) {
+      if (at < endsAt && now < endsAt) break;
+      at = Infinity;
       continue;
     }
-    runEnds = step.until;
+    endsAt = step.until;
     const countedFrom = Math.max(lastAt ?? -Infinity, step.from);
-    const overtaken = countedFrom >= step.until;
-    if (overtaken || (countedFrom === -Infinity && plan.rule.expect.kind === 'ladder')) continue;
-    const at = countedFrom === -Infinity ? countedFrom : plan.hours.add(countedFrom, window);
-    if (!earliest || at < earliest.at) earliest = { at, window, countedFrom };
+    if (countedFrom >= step.until || (countedFrom === -Infinity && !needsRowsAlways)) continue;
+    const runsOut = countedFrom === -Infinity ? countedFrom : plan.hours.add(countedFrom, own);
+    if (runsOut < at) {
+      at = runsOut;
+      window = own;
+    }
   }
-  return earliest && earliest.at < runEnds && now < runEnds ? earliest : null;
+  return at < endsAt && now < endsAt ? { at, window, endsAt } : null;
 }
 
 export function hasPassed(due: Deadline | null, now: Instant): boolean {

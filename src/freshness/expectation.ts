@@ -10,7 +10,7 @@ export interface Rung {
 
 /** A flat window is a single rung, which unlike a ladder's opening rung expects rows before there are any. */
 export interface Expectation {
-  kind: 'flat' | 'ladder';
+  kind: 'flat' | 'ladder' | 'auto';
   rungs: readonly Rung[];
 }
 
@@ -30,6 +30,17 @@ export const STANDARD: Expectation = {
     { from: 180, within: 48 * HOUR, warn: null },
     { from: 60, within: 12 * HOUR, warn: null },
     { from: 14, within: 2 * HOUR, warn: null },
+  ],
+};
+
+export const AUTO_CEILING: Duration = 30 * DAY;
+
+/** Its rungs are ceilings: whatever is learned, no deadline runs more than a day into the show. */
+export const AUTO: Expectation = {
+  kind: 'auto',
+  rungs: [
+    { from: null, within: AUTO_CEILING, warn: null },
+    { from: 0, within: DAY, warn: null },
   ],
 };
 

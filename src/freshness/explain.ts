@@ -65,6 +65,14 @@ export function verdictText(result: Result, voice: Voice): string {
   return `${STATUS_NAMES[result.status]}: ${findingText(result, voice)}`;
 }
 
+/** Why `auto` takes a silence for a fault. */
+export function paceText({ status, usualRows, feed, missedLoads }: Result): string | null {
+  if (status !== 'stale' || usualRows === null || missedLoads) return null;
+  if (usualRows < 1.5) return `This silence is longer than ${feed} has shown to be usual.`;
+  const about = Math.round(Number(usualRows.toPrecision(2))).toLocaleString('en-GB');
+  return `About ${about} ${feed} usually arrive in this time; none has.`;
+}
+
 /** The likely cause of a stale check, and so whom to call. */
 export function causeText({ status, cause, loads, checkedAt, lastEventAt, missedLoads }: Result): string | null {
   if (status !== 'stale') return null;

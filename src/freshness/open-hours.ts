@@ -8,12 +8,15 @@ export interface OpenHours {
   add(from: Instant, duration: Duration): Instant;
   between(from: Instant, until: Instant): Duration;
   isOpen(at: Instant): boolean;
+  /** The part of a week that is open, or with doors, of a show day. */
+  share: number;
 }
 
 const ALWAYS_OPEN: OpenHours = {
   add: (from, duration) => from + duration,
   between: (from, until) => Math.max(0, until - from),
   isOpen: () => true,
+  share: 1,
 };
 
 const ALL_DAY: TimeRange = { opens: 0, closes: DAY };
@@ -38,7 +41,9 @@ export function openHours({ hours, days }: Rule, edition: Edition | null, zone: 
     }
   }
 
+  const { opens, closes } = (hours === 'doors' ? doors?.doors?.[0] : hours) ?? ALL_DAY;
   return {
+    share: ((closes - opens) / DAY) * (days ? new Set(days).size / 7 : 1),
     add(from, duration) {
       let left = duration;
       for (const span of spans(from)) {

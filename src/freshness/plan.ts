@@ -33,8 +33,9 @@ export function planOf(rule: Rule, edition: Edition | null, homeZone: string, ro
   const startOf = (rung: Rung): Instant =>
     edition && rung.from !== null ? startOfDay(edition.opens - rung.from, zone) : -Infinity;
   const end = edition ? closesAt(edition) : Infinity;
-  const steps = rule.expect.rungs.map((rung, index): Step => {
-    const next = rule.expect.rungs[index + 1];
+  const rungs = rule.expect.rungs.filter(({ from }) => edition || from === null);
+  const steps = rungs.map((rung, index): Step => {
+    const next = rungs[index + 1];
     const from = Math.max(startOf(rung), onSale ?? -Infinity, doorsFrom);
     return {
       rung,

@@ -25,6 +25,8 @@ export interface Result extends CheckId, Verdict {
   paused: boolean;
   /** The window counts open hours only. */
   countsOpenHours: boolean;
+  /** With `auto`: how many rows usually come in the time since the newest. */
+  usualRows: number | null;
   loads: Loads;
   loadEvery: Duration | null;
   source: string;

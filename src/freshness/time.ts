@@ -116,3 +116,9 @@ export function iso(at: Instant): string {
 export function isoDay(day: Day): string {
   return iso(day * DAY).slice(0, 10);
 }
+
+/** From 22:00 to 07:00. */
+export function isNight(at: Instant, zone: string): boolean {
+  const time = toWall(at, zone) - dayOf(at, zone) * DAY;
+  return time >= 22 * HOUR || time < 7 * HOUR;
+}

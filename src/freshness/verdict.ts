@@ -13,7 +13,7 @@ export interface Idle {
 }
 
 export interface Note {
-  kind: 'future_rows' | 'postdated_rows' | 'load_time_only' | 'date_column';
+  kind: 'future_rows' | 'postdated_rows' | 'load_time_only' | 'date_column' | 'auto_fallback';
   text: string;
 }
 
@@ -49,7 +49,12 @@ const MISSED_LOADS = 2;
 export const NO_EDITION: Verdict = { ...BLANK, status: 'idle', idle: { reason: 'no_edition', until: null } };
 
 export function unknownVerdict(plan: Plan, error: string, now: Instant): Verdict {
-  return { ...BLANK, status: 'unknown', window: stepAt(plan, now)?.rung.within ?? null, error };
+  return {
+    ...BLANK,
+    status: 'unknown',
+    window: plan.rule.expect.kind === 'auto' ? null : (stepAt(plan, now)?.rung.within ?? null),
+    error,
+  };
 }
 
 function expectsRows({ rung }: Step): boolean {

@@ -33,3 +33,9 @@ export function daysToOpenText(days: number): string {
 export function listText(items: readonly string[], joiner: 'and' | 'or' = 'and'): string {
   return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} ${joiner} ${items.at(-1)}`;
 }
+
+/** Up to a figure that somebody would write in a config, by a tenth at most. */
+export function roundedUp(duration: Duration): Duration {
+  const step = [DAY, HOUR, 5 * MINUTE, MINUTE, 10 * SECOND].find((unit) => duration >= 10 * unit) ?? SECOND;
+  return Math.ceil(duration / step) * step;
+}

@@ -1,5 +1,6 @@
 import { type CheckSettings, type Config, type Feed, settingsFor, showsOf } from '../config/config.js';
 import { type Calendar, type Edition, ownsRowsFrom, ownsRowsUntil, watchedEdition } from '../freshness/calendar.js';
+import type { Rule } from '../freshness/expectation.js';
 import { type Plan, planOf } from '../freshness/plan.js';
 import type { CheckId } from '../freshness/result.js';
 import type { Instant } from '../freshness/time.js';
@@ -40,6 +41,10 @@ export function checksOf({ config, calendar }: Portfolio, feeds: readonly Feed[]
 
 export function idOf({ feed, show }: Check): CheckId {
   return { feed: feed.name, show };
+}
+
+export function underRule(check: Check, rule: Rule): Check {
+  return { ...check, settings: { ...check.settings, rule } };
 }
 
 export function targetOf({ feed, editions, settings, homeZone }: Check, edition: Edition | null): Target {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Feed } from '../config/config.js';
+import { forecastNotes, SHORTEST_LEARNED, withForecast } from '../freshness/auto/windows.js';
 import { daysToOpen } from '../freshness/calendar.js';
 import { type Plan, phaseAt, stepAt } from '../freshness/plan.js';
 import { CLOCK_SKEW, type Loads, type Reading } from '../freshness/reading.js';
@@ -16,6 +17,12 @@ import {
 import type { Sources } from '../sources/open.js';
 import { type Moment, SourceError } from '../sources/source.js';
 import { type Check, idOf, type Target, targetAt } from './checks.js';
+import type { AutoCheck, Learners, Outlook } from './learners.js';
+
+export interface Readers {
+  sources: Sources;
+  learners: Learners;
+}
 
 export interface Evaluation {
   results: Result[];
@@ -64,6 +71,7 @@ function resultOf(check: Check, plan: Plan | null, verdict: Verdict, loads: Load
     phaseUntil: finite(phase?.until),
     paused: !plan || idleByCalendar(plan, now) !== null || !plan.hours.isOpen(now),
     countsOpenHours: settings.rule.hours !== null || settings.rule.days !== null,
+    usualRows: null,
     loads,
     loadEvery: feed.loadEvery,
     source: feed.source,
@@ -77,9 +85,21 @@ function resultOf(check: Check, plan: Plan | null, verdict: Verdict, loads: Load
   };
 }
 
+type Read = Target & AutoCheck & { reading: Reading };
+
+function judge({ check, plan, reading }: Read, outlook: Outlook | undefined, loads: Loads, now: Instant): Result {
+  const windows = outlook ? withForecast(plan, outlook.forecast, reading.lastEventAt, reading.dateOnly) : plan;
+  const verdict = verdictOf(windows, reading, loads, check.feed.loadEvery, now);
+  // Phases follow the rule as written, not windows that move with every row.
+  const result = resultOf(check, plan, verdict, loads, now);
+  if (!outlook) return result;
+  const notes = [...result.notes, ...forecastNotes(outlook.forecast, plan.edition !== null)];
+  return { ...result, notes, usualRows: outlook.usualRows };
+}
+
 /** Reads one feed and judges the given checks of it. A source's failure becomes `unknown`, never an exception. */
 export async function evaluateFeed(
-  sources: Sources,
+  { sources, learners }: Readers,
   feed: Feed,
   checks: readonly Check[],
   now: Instant,
@@ -94,18 +114,25 @@ export async function evaluateFeed(
   }
   if (watched.length === 0) return { results, keys: [] };
 
-  const judge = (readings: Reading[], loads: Loads): [Check, Plan, Verdict][] =>
-    watched.map(({ check, plan }, index) => {
+  const pair = (readings: Reading[]): Read[] =>
+    watched.map((each, index) => {
       const reading = readings[index];
       if (!reading) throw new Error(`Source ${feed.source} left out a reading`);
-      return [check, plan, verdictOf(plan, reading, loads, feed.loadEvery, now)];
+      return { ...each, reading, lastEventAt: reading.lastEventAt };
     });
+  const isAuto = ({ plan }: Target): boolean => plan.rule.expect.kind === 'auto';
+  const wantsLoads = (readings: Reading[]): boolean =>
+    pair(readings).some((each) =>
+      isAuto(each)
+        ? now - (each.lastEventAt ?? -Infinity) > SHORTEST_LEARNED
+        : needsAttention(verdictOf(each.plan, each.reading, NO_LOADS, null, now)),
+    );
   try {
     const watches = watched.map(({ watch }) => watch);
-    const { readings, loads, keys } = await sources
-      .named(feed.source)
-      .read(feed, watches, moment, (early) => judge(early, NO_LOADS).some(([, , verdict]) => needsAttention(verdict)));
-    return { results: [...results, ...judge(readings, loads).map((judged) => resultOf(...judged, loads, now))], keys };
+    const { readings, loads, keys } = await sources.named(feed.source).read(feed, watches, moment, wantsLoads);
+    const read = pair(readings);
+    const outlooks = await learners.outlooks(sources, feed, read.filter(isAuto), moment, now);
+    return { results: [...results, ...read.map((each) => judge(each, outlooks.get(each.check), loads, now))], keys };
   } catch (error) {
     if (!(error instanceof SourceError)) throw error;
     const failed = watched.map(({ check, plan }) => ({

@@ -5,7 +5,9 @@ import { incidentsOfChecks } from '../store/incidents.js';
 import { latestResults } from '../store/results.js';
 import { change, type Sql } from '../store/store.js';
 import { memberFor } from '../triage/incident.js';
+import { proposalFor } from '../triage/proposal.js';
 import { type Flag, STRIKES_TO_FLAG, strikesOf } from '../triage/strikes.js';
+import { checksOf, idOf, targetAt, underRule } from './checks.js';
 import { channelOf, type Monitor } from './monitor.js';
 import { announce, refreshMessage } from './notices.js';
 
@@ -26,19 +28,28 @@ export async function reviewStrikes(
   const incidents = await incidentsOfChecks(sql, checks, 'all');
   const clearedAt = await lastClearedByHand(sql, checks);
   const flags = new Map((await raisedFlags(sql)).map((flag) => [keyOf(flag), flag]));
+  const configured = new Map(checksOf(monitor).map((check) => [keyOf(idOf(check)), check]));
   const changed: Flag[] = [];
   for (const feed of new Set(checks.map((check) => check.feed))) {
     const raised: Flag[] = [];
     for (const { result } of await latestResults(sql, feed)) {
       const key = keyOf(result);
-      if (!keys.has(key)) continue;
+      const check = configured.get(key);
+      if (!keys.has(key) || !check) continue;
       const own = incidents.filter((incident) => memberFor(incident, result));
       const since = clearedAt.get(key) ?? -Infinity;
       const strikes = strikesOf(result, own, since, monitor.config.paging.escalateAfter, now);
       const flag = flags.get(key);
       if (strikes.length < STRIKES_TO_FLAG && flag) changed.push(...(await clearFlags(sql, [flag.id], null, now)));
       if (strikes.length >= STRIKES_TO_FLAG && !flag) {
-        raised.push(...(await raiseFlag(sql, result, strikes.slice(-STRIKES_TO_FLAG), now)));
+        const evidence = strikes.slice(-STRIKES_TO_FLAG);
+        const proposal = proposalFor(
+          check.settings.rule,
+          evidence,
+          (rule, at) => targetAt(underRule(check, rule), at)?.plan ?? null,
+          now,
+        );
+        raised.push(...(await raiseFlag(sql, { result, strikes: evidence, proposal }, now)));
       }
     }
     // Checks that shared their last page share the message.

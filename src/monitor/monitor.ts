@@ -1,16 +1,15 @@
 import type { Config, SlackConfig } from '../config/config.js';
 import { type Duration, type Instant, SECOND } from '../freshness/time.js';
-import type { Sources } from '../sources/open.js';
 import type { Store } from '../store/store.js';
 import type { Portfolio } from './checks.js';
+import type { Readers } from './evaluate.js';
 
 export type Clock = () => Instant;
 
 /** What every use case of the running bot works with. */
-export interface Monitor extends Portfolio {
+export interface Monitor extends Portfolio, Readers {
   slack: SlackConfig;
   store: Store;
-  sources: Sources;
   clock: Clock;
 }
 

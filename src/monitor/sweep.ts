@@ -99,7 +99,7 @@ async function triage(sql: Sql, monitor: Monitor, feed: Feed, stored: StoredResu
 
 /** Reads a feed, then stores its results, their effect on incidents and the messages owed in one transaction. */
 export async function sweepFeed(monitor: Monitor, feed: Feed): Promise<void> {
-  const { results } = await evaluateFeed(monitor.sources, feed, checksOf(monitor, [feed]), monitor.clock());
+  const { results } = await evaluateFeed(monitor, feed, checksOf(monitor, [feed]), monitor.clock());
   await change(monitor.store, async (sql) => {
     const stored = await recordResults(sql, monitor.config, results);
     if (stored) await triage(sql, monitor, feed, stored);

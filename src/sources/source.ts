@@ -29,6 +29,16 @@ export interface FeedReading {
   keys: string[];
 }
 
+/** One show's rows after an instant. */
+export type Since = Pick<Watch, 'key' | 'zone'> & { after: Instant };
+
+export type TimesVisitor = (
+  key: string | null,
+  edition: string | null,
+  eventAt: Instant,
+  loadAt: Instant | null,
+) => void;
+
 export interface Table {
   columns: string[];
   rows: string[][];
@@ -45,6 +55,8 @@ export interface Source {
   ): Promise<FeedReading>;
   /** How many rows of each watch happened within its span. */
   count(feed: Feed, watches: (Watch & { span: Span })[], moment: Moment): Promise<number[]>;
+  /** Visits, in no order, every row of the shows that happened after each one's instant. */
+  times(feed: Feed, shows: Since[], moment: Moment, visit: TimesVisitor): Promise<{ dateOnly: boolean }>;
   /** Runs a user's query and gives every value as text. */
   table(query: string, mostRows: number): Promise<Table>;
   close(): Promise<void>;

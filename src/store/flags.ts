@@ -1,19 +1,23 @@
-import { type CheckId, keyOf, type Result } from '../freshness/result.js';
+import { type CheckId, keyOf } from '../freshness/result.js';
 import type { Instant } from '../freshness/time.js';
-import type { Flag, Strike } from '../triage/strikes.js';
+import type { Flag } from '../triage/strikes.js';
 import { amongChecks, checkList, type Sql, time } from './store.js';
 
-const COLUMNS = `id, feed, nullif(show, '') as show, raised_at as "raisedAt", strikes, result`;
+const COLUMNS = `id, feed, nullif(show, '') as show, raised_at as "raisedAt", strikes, proposal, result`;
 
 export function raisedFlags(sql: Sql): Promise<Flag[]> {
   return sql.query(`select ${COLUMNS} from showfresh.flags where cleared_at is null order by id`);
 }
 
-export function raiseFlag(sql: Sql, result: Result, strikes: readonly Strike[], now: Instant): Promise<Flag[]> {
+export function raiseFlag(
+  sql: Sql,
+  { result, strikes, proposal }: Pick<Flag, 'result' | 'strikes' | 'proposal'>,
+  now: Instant,
+): Promise<Flag[]> {
   return sql.query(
-    `insert into showfresh.flags (feed, show, raised_at, strikes, result)
-     values ($1, $2, $3, $4::text::jsonb, $5::text::jsonb) returning ${COLUMNS}`,
-    [result.feed, result.show ?? '', time(now), JSON.stringify(strikes), JSON.stringify(result)],
+    `insert into showfresh.flags (feed, show, raised_at, strikes, proposal, result)
+     values ($1, $2, $3, $4::text::jsonb, $5::text::jsonb, $6::text::jsonb) returning ${COLUMNS}`,
+    [result.feed, result.show ?? '', time(now), ...[strikes, proposal, result].map((value) => JSON.stringify(value))],
   );
 }
 

@@ -89,6 +89,15 @@ export function incidentLinesIn(sql: Sql, span: Span, filter: Filter): Promise<I
   );
 }
 
+/** Incidents that somebody took for real: acknowledged or closed, and not as expected or a false alarm. */
+export function outagesOf(sql: Sql, feed: string): Promise<(CheckId & { from: Instant; until: Instant | null })[]> {
+  return sql.query(
+    `select feed, show, opened_at as "from", ended_at as until from showfresh.incident_history
+     where feed = $1 and status = 'stale' and (outcome in ('fixed', 'vendor') or outcome is null and acknowledged_at is not null)`,
+    [feed],
+  );
+}
+
 export function lagsIn(sql: Sql, { from, until }: Span): Promise<Lag[]> {
   return sql.query(
     `select feed, sum(loads) as loads, sum(total_seconds) / sum(loads) as "meanSeconds", max(most_seconds) as "mostSeconds"

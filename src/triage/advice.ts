@@ -1,4 +1,4 @@
-import { DAY, type Duration, dayOf, HOUR, type Instant, toWall, weekdayOf } from '../freshness/time.js';
+import { dayOf, type Instant, isNight, weekdayOf } from '../freshness/time.js';
 import { durationText } from '../freshness/words.js';
 import type { Flag } from './strikes.js';
 
@@ -7,13 +7,7 @@ export interface Advice {
   text: string;
 }
 
-const NIGHT = { from: 22 * HOUR, until: 7 * HOUR };
 const SATURDAY = 5;
-
-export function isNight(at: Instant, zone: string): boolean {
-  const time: Duration = ((toWall(at, zone) % DAY) + DAY) % DAY;
-  return time >= NIGHT.from || time < NIGHT.until;
-}
 
 /** What to change about a buggy check, likeliest first. */
 export function adviceFor({ strikes, result: { zone, countsOpenHours } }: Pick<Flag, 'strikes' | 'result'>): Advice[] {

@@ -25,6 +25,7 @@ export interface PagedCheck extends CheckId {
   daysToOpen: number | null;
   window: Duration | null;
   lastEventAt: Instant | null;
+  missedLoads: boolean;
 }
 
 export interface EndedCheck extends CheckId {
@@ -75,7 +76,7 @@ export function eventsOf<Kind extends Happening['kind']>({ events }: Incident, k
 }
 
 export function pageAbout(reason: PageReason, results: readonly Result[]): Happening {
-  const checks = results.map(({ feed, show, ruleId, cause, daysToOpen, window, lastEventAt }) => ({
+  const checks = results.map(({ feed, show, ruleId, cause, daysToOpen, window, lastEventAt, missedLoads }) => ({
     feed,
     show,
     ruleId,
@@ -83,6 +84,7 @@ export function pageAbout(reason: PageReason, results: readonly Result[]): Happe
     daysToOpen,
     window,
     lastEventAt,
+    missedLoads,
   }));
   return { kind: 'page', reason, checks };
 }

@@ -13,7 +13,7 @@ import {
 export const STRIKES_TO_FLAG = 3;
 
 /** A page that nobody acted on, and what followed it. */
-export interface Strike extends Pick<PagedCheck, 'cause' | 'daysToOpen' | 'window' | 'lastEventAt'> {
+export interface Strike extends Pick<PagedCheck, 'cause' | 'daysToOpen' | 'window' | 'lastEventAt' | 'missedLoads'> {
   incidentId: number;
   at: Instant;
   ended: { ending: Ending; at: Instant } | null;
@@ -21,11 +21,18 @@ export interface Strike extends Pick<PagedCheck, 'cause' | 'daysToOpen' | 'windo
   snoozed: boolean;
 }
 
+/** A change to paste into the config or the calendar, and how many of the strikes it would have avoided. */
+export interface Proposal {
+  change: string;
+  avoids: number;
+}
+
 /** A check that was called buggy. */
 export interface Flag extends CheckId {
   id: number;
   raisedAt: Instant;
   strikes: Strike[];
+  proposal: Proposal;
   /** The check as it stood then. */
   result: Result;
 }
@@ -49,7 +56,7 @@ function strikeOf(incident: Incident, page: EventOf<'page'>, paged: PagedCheck):
     const ending = event.kind === 'ended' && event.checks.find((check) => sameCheck(check, paged))?.ending;
     return ending ? [{ ending, at: event.at }] : [];
   });
-  const { cause, daysToOpen, window, lastEventAt } = paged;
+  const { cause, daysToOpen, window, lastEventAt, missedLoads } = paged;
   const nextStep = later.find(({ kind }) => kind === 'snoozed' || kind === 'page');
   const outcome = outcomeAfter(incident, page) ?? null;
   return {
@@ -59,6 +66,7 @@ function strikeOf(incident: Incident, page: EventOf<'page'>, paged: PagedCheck):
     daysToOpen,
     window,
     lastEventAt,
+    missedLoads,
     ended,
     outcome,
     snoozed: nextStep?.kind === 'snoozed',

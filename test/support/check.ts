@@ -2,6 +2,7 @@ import { loadConfig } from '../../src/config/load.js';
 import { readCalendar, showsNotInCalendar } from '../../src/monitor/calendar.js';
 import { checksOf } from '../../src/monitor/checks.js';
 import { evaluateFeed, liveMoment, replayMoment } from '../../src/monitor/evaluate.js';
+import { Learners } from '../../src/monitor/learners.js';
 import { openSources } from '../../src/sources/open.js';
 import { at, configFile, type Setup } from './files.js';
 
@@ -16,7 +17,7 @@ export async function evaluate(url: string, when: string, setup: Setup = {}, rep
     const feeds = await Promise.all(
       config.feeds.map(async (feed) => {
         const { results, keys } = await evaluateFeed(
-          sources,
+          { sources, learners: new Learners() },
           feed,
           checksOf({ config, calendar }, [feed]),
           now,

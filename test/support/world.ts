@@ -9,6 +9,7 @@ import { StandIn } from '../../src/demo/slack/stand-in.js';
 import { type Posted, TOKENS } from '../../src/demo/slack/workspace.js';
 import { iso } from '../../src/freshness/time.js';
 import { readCalendar } from '../../src/monitor/calendar.js';
+import { Learners } from '../../src/monitor/learners.js';
 import type { Monitor } from '../../src/monitor/monitor.js';
 import { openSources } from '../../src/sources/open.js';
 import { pgliteStore } from '../../src/store/embedded.js';
@@ -107,6 +108,7 @@ export class World {
       slack: config.slack as never,
       store: this.store,
       sources,
+      learners: new Learners(),
       clock: () => this.now,
     };
     await this.addBot();

@@ -81,7 +81,9 @@ export function Panel({ state }: { state: DemoState }): ReactNode {
       <ol>
         <li>Acknowledge the page, then restart Spring Expo's registrations and watch it recover.</li>
         <li>Or ignore it: after +4 hours three times, the check is flagged as buggy.</li>
-        <li>Stop the scans at Craft Fair, which is on now, and move on 30 minutes.</li>
+        <li>
+          Stop the scans at Craft Fair, which is on now, and move on 30 minutes. That feed learns its own threshold.
+        </li>
       </ol>
       <h2>Break a feed</h2>
       <Feeds {...state} />

@@ -1,5 +1,5 @@
 import type { KnownBlock } from '@slack/types';
-import { briefText, causeText, verdictText } from '../../freshness/explain.js';
+import { briefText, causeText, paceText, verdictText } from '../../freshness/explain.js';
 import { ageOf, type Result } from '../../freshness/result.js';
 import { durationText } from '../../freshness/words.js';
 import type { Standing } from '../../monitor/status.js';
@@ -45,7 +45,11 @@ export function contactField(results: readonly Result[]): string[] {
 
 export function reasons(result: Result): KnownBlock[] {
   const cause = causeText(result);
-  const text = lines(cause && `*Likely cause:* ${cause}`, result.why && `*Why it matters:* ${escaped(result.why)}`);
+  const text = lines(
+    paceText(result),
+    cause && `*Likely cause:* ${cause}`,
+    result.why && `*Why it matters:* ${escaped(result.why)}`,
+  );
   return text ? [section(text)] : [];
 }
 

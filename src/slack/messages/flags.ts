@@ -14,7 +14,7 @@ import {
   smallPrint,
 } from './blocks.js';
 import { OUTCOME_NAMES } from './incident-state.js';
-import { checkName, clipped, dotted, escaped, lines, mention, subjectText, when } from './text.js';
+import { checkName, clipped, code, dotted, escaped, lines, mention, subjectText, when } from './text.js';
 
 /** Their ids must fit in a button's value. */
 const MOST_CLEARED_AT_ONCE = 150;
@@ -39,7 +39,10 @@ function evidence(flag: Flag): Group {
   const advice = adviceFor(flag).map(({ change, text }) => `• *${change}:* ${text}`);
   return [
     section(lines(...flag.strikes.map((strike, index) => strikeLine(strike, index, flag.result.zone)))),
-    section(lines('*What to change*', ...advice)),
+    section(
+      `*Proposal:* ${code(flag.proposal.change)} would have avoided ${flag.proposal.avoids} of these ${flag.strikes.length} pages.`,
+    ),
+    section(lines('*What to weigh*', ...advice)),
   ];
 }
 

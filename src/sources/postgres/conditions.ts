@@ -17,7 +17,7 @@ export class Conditions {
   /** @param show The SQL for a row's show, where it is not the table's own column. */
   constructor(
     private readonly layout: Layout,
-    private readonly watches: readonly Watch[],
+    private readonly watches: readonly Pick<Watch, 'key' | 'zone'>[],
     private readonly moment: Moment,
     private readonly show: string | null = layout.show,
   ) {}
@@ -86,9 +86,9 @@ export class Conditions {
   }
 
   /** Leaves out rows too old for any watched edition, so that old partitions are pruned. */
-  recentEnough(): string | null {
+  recentEnough(watches: readonly Watch[]): string | null {
     const [clock, fallback] = this.layout.clocks;
-    const from = Math.min(...this.watches.map(({ owns }) => owns.from));
+    const from = Math.min(...watches.map(({ owns }) => owns.from));
     if (this.layout.edition || from === -Infinity) return null;
     // A day early covers every zone.
     const bound = `${clock.sql} >= ${clock.startingAt(from - DAY, 'UTC')}`;

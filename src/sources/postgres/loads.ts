@@ -5,7 +5,7 @@ import { all, Conditions, literal } from './conditions.js';
 import { enclosed, type Layout, timeColumn } from './describe.js';
 import { showValuesSql } from './newest-sql.js';
 import type { Query } from './session.js';
-import { milliseconds, type TimeColumn } from './time-column.js';
+import { seconds, type TimeColumn } from './time-column.js';
 
 export const LOADS_SHOWN = 3;
 /** How far back through each show's rows to look for loads, in a large table with no index on the load time. */
@@ -21,7 +21,7 @@ function loadsSql(layout: Layout, load: TimeColumn, watches: Watch[], moment: Mo
   const { table, where, show, clocks } = layout;
   const is = new Conditions(layout, watches, moment);
   const inZone = show && load.followsShow && `${show}::text in (${watches.map(({ key }) => literal(key))})`;
-  const rows = all(where, inZone, is.seen(load), !layout.cheapLoads && is.recentEnough());
+  const rows = all(where, inZone, is.seen(load), !layout.cheapLoads && is.recentEnough(watches));
   const newestRows = `
     select ${load.sql} as sf_load from ${table} where ${all(show && `${show} = sf_show`, rows, is.seen(clocks[0]))}
     order by ${clocks[0].sql} desc limit ${NEWEST_ROWS}`;
@@ -34,7 +34,7 @@ function loadsSql(layout: Layout, load: TimeColumn, watches: Watch[], moment: Mo
     with recursive ${layout.indexed ? `${showValuesSql(layout)},` : ''} sf_loads (sf_at, sf_count) as (
       select ${newestBefore("'infinity'")}, 1
       union all select ${newestBefore('sf_at')}, sf_count + 1 from sf_loads where sf_at is not null and sf_count < ${count})
-    select ${milliseconds('sf_at')} as at from sf_loads`;
+    select ${seconds('sf_at')} as at from sf_loads`;
 }
 
 export async function loadsInRows(
@@ -64,7 +64,7 @@ export async function loadsInLog(query: Query, feed: Feed, log: string, moment: 
   const column = await timeColumn(query, feed, written, fields[0]?.dataTypeID ?? 0);
   if (column.followsShow) throw new SourceError('load_log belongs to no venue, so it must give a timestamptz.');
   const { rows } = await query(`
-    select ${milliseconds('sf_at')} as at from (
+    select ${seconds('sf_at')} as at from (
       select distinct sf_at from ${from} where sf_at <= ${column.upTo(moment.horizon, 'UTC')}
       order by 1 desc limit ${LOADS_SHOWN}) as sf_newest`);
   const times = rows.map(({ at }) => column.instant(at, 'UTC'));

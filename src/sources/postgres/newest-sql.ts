@@ -1,7 +1,7 @@
 import type { Moment, Watch } from '../source.js';
 import { all, Conditions, literal } from './conditions.js';
 import type { Layout } from './describe.js';
-import { milliseconds } from './time-column.js';
+import { seconds } from './time-column.js';
 
 // Both queries give the columns: key, edition, newest_0 (and newest_1), future, postdated.
 // Their own names start with sf_, so that they cannot capture a name in the user's SQL.
@@ -13,14 +13,14 @@ export function scanSql(layout: Layout, watches: readonly Watch[], moment: Momen
   const { table, where, show, edition, clocks, load } = layout;
   const is = new Conditions(layout, watches, moment);
   const groups = [show, edition].filter(Boolean);
-  const newest = (sql: string, condition: string): string => milliseconds(`max(${sql}) filter (where ${condition})`);
+  const newest = (sql: string, condition: string): string => seconds(`max(${sql}) filter (where ${condition})`);
   return `
     select ${show ?? 'null'}::text as key, ${edition ?? 'null'}::text as edition,
       ${clocks.map((clock, at) => `${newest(clock.sql, is.valid(clock))} as newest_${at}`)},
       count(*) filter (where ${clocks.map((clock) => is.future(clock)).join(' or ')}) as future,
       count(*) filter (where ${clocks.map((clock) => is.postdated(clock)).join(' or ')}) as postdated,
       ${load ? newest(load.sql, is.seen(load)) : 'null'} as loaded
-    from ${table} where ${all(where, is.recentEnough())}
+    from ${table} where ${all(where, is.recentEnough(watches))}
     ${groups.length > 0 ? `group by ${groups}` : ''} limit ${MOST_GROUPS + 1}`;
 }
 
@@ -57,7 +57,7 @@ export function lookupSql(layout: Layout, watches: readonly Watch[], moment: Mom
   return `
     with recursive ${showValuesSql(layout)}
     select sf_show::text as key, sf_edition as edition,
-      ${each((at) => `${milliseconds(`sf_newest_${at}`)} as newest_${at}`)},
+      ${each((at) => `${seconds(`sf_newest_${at}`)} as newest_${at}`)},
       ${each((at) => `sf_future_${at}`).join(' + ')} as future,
       ${each((at) => `sf_postdated_${at}`).join(' + ')} as postdated
     from sf_shows

@@ -76,6 +76,7 @@ export class Sessions {
       set local lock_timeout = ${Math.floor(Math.min(timeout / 2, LONGEST_LOCK_WAIT))};
       set local timezone = 'UTC';
       set local datestyle = 'ISO';
+      set local extra_float_digits = 3;
       set local jit = off`;
   }
 

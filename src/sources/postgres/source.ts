@@ -1,12 +1,22 @@
 import type { Feed, SourceConfig } from '../../config/config.js';
 import type { Loads, Reading } from '../../freshness/reading.js';
 import type { Span } from '../../freshness/time.js';
-import { type FeedReading, type Moment, type Source, SourceError, type Table, type Watch } from '../source.js';
+import {
+  type FeedReading,
+  type Moment,
+  type Since,
+  type Source,
+  SourceError,
+  type Table,
+  type TimesVisitor,
+  type Watch,
+} from '../source.js';
 import { all, Conditions, literal } from './conditions.js';
 import { describe, enclosed, type Layout } from './describe.js';
 import { LOADS_SHOWN, loadsInLog, loadsInRows, newestLoads } from './loads.js';
 import { lookupSql, MOST_GROUPS, scanSql } from './newest-sql.js';
 import { type Row, Sessions } from './session.js';
+import { streamTimes } from './times.js';
 
 function readingOf({ clocks }: Layout, watch: Watch, rowsOfShow: readonly Row[]): Reading {
   const dateOnly = clocks[0].type === 'date';
@@ -81,6 +91,14 @@ export class PostgresSource implements Source {
       });
       const { rows } = await query(`select ${counts}`);
       return watches.map((_, index) => Number(rows[0]?.[`count_${index}`]));
+    });
+  }
+
+  times(feed: Feed, shows: Since[], moment: Moment, visit: TimesVisitor): Promise<{ dateOnly: boolean }> {
+    return this.sessions.run(async (query) => {
+      const layout = await describe(query, feed);
+      await streamTimes(query, layout, shows, moment, visit);
+      return { dateOnly: layout.clocks[0].type === 'date' };
     });
   }
 

@@ -51,15 +51,16 @@ export class TimeColumn {
     return offsetAt(at, this.zone(showZone));
   }
 
-  /** Reads what `milliseconds` selected. A date stands for its last moment, since a row of today is not old. */
+  /** Reads what `seconds` selected. A date stands for its last moment, since a row of today is not old. */
   instant(selected: string | number | null | undefined, showZone: string): Instant | null {
-    const value = Math.floor(Number(selected ?? Number.NaN));
+    // Through whole microseconds, which undoes the error of a binary fraction.
+    const value = Math.floor(Math.round(Number(selected ?? Number.NaN) * 1e6) / 1000);
     if (!Number.isFinite(value)) return null;
     if (this.type === 'timestamptz') return value;
     return this.type === 'date' ? fromWall(value + DAY, this.zone(showZone)) - 1 : fromWall(value, this.zone(showZone));
   }
 }
 
-export function milliseconds(sql: string): string {
-  return `extract(epoch from ${sql}) * 1000`;
+export function seconds(sql: string): string {
+  return `date_part('epoch', ${sql})`;
 }
