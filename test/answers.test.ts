@@ -12,7 +12,7 @@ const SHOWS = [
 async function company() {
   const world = await start('03-01 08:00', {
     shows: SHOWS,
-    feeds: { registrations: {}, refunds: { tier: 'digest', expect: '7d' } },
+    feeds: { registrations: { owner: 'S0TEAM' }, refunds: { tier: 'digest', expect: '7d' } },
   });
   await world.row('spring-expo', world.now - HOUR);
   await world.row('sun-fest', world.now - DAY);
@@ -49,7 +49,13 @@ describe('/fresh', () => {
   test('names match in any order and case, by display name or prefix, however they were pasted', async () => {
     const world = await company();
     const expected = (await world.ask('registrations sun-fest')).text;
-    for (const text of ['SUN-FEST Registrations', 'reg fete du soleil', '`reg`\u00a0“sun–fest”', 'Fête reg?']) {
+    for (const text of [
+      'SUN-FEST Registrations',
+      'reg fete du soleil',
+      '`reg`\u00a0“sun–fest”',
+      'Fête reg?',
+      'registrations Fête du Soleil 2027',
+    ]) {
       expect((await world.ask(text)).text).toBe(expected);
     }
   });
@@ -77,15 +83,17 @@ describe('/fresh', () => {
     await world.press(await world.ask('reg spring'), 'Share in channel');
     const shared = world.messages.filter(({ channel, visibleTo }) => channel === 'C0OTHER' && !visibleTo);
     expect(shared.map(read)).toEqual([expect.stringMatching(/Fresh.*Shared by <@U0ONE>/s)]);
+    expect(JSON.stringify(shared)).not.toContain('S0TEAM');
   });
 
   test('is not green before the first sweep, after sweeps stop, or past a deadline', async () => {
-    const world = await start('03-01 08:00', { feed: { expect: '35m' } });
+    const world = await start('03-01 08:00', { feed: { expect: [{ within: '35m', warn: '10m' }] } });
     await world.row('expo', world.now - 1_800_000);
     expect((await world.ask('expo')).text).toContain('first sweep has not finished');
     await world.step();
     world.now = at('03-01 08:06');
     expect((await world.ask('expo')).text).toContain('deadline has passed since the last sweep');
+    expect((await world.ask('expo today')).text).toContain('8 h 1 min went unobserved');
     world.now = at('03-01 09:00');
     for (const text of ['', 'expo', 'digest']) {
       const answer = read(await world.ask(text));

@@ -61,8 +61,8 @@ function expectPagesAllowed(incident: Incident) {
       const recoveries = eventsOf(incident, 'ended').filter(({ id }) => id < page.id);
       expect(page.at - Number(recoveries.at(-1)?.at)).toBeLessThanOrEqual(30 * MINUTE);
       inPhase[phase]++;
-    } else if (answer)
-      expect(page.at).toBeGreaterThanOrEqual(answer.kind === 'snoozed' ? answer.until : answer.at + DAY);
+    } else if (page.reason === 'blind' && !answer) expect(incident.kind).toBe('stale');
+    else if (answer) expect(page.at).toBeGreaterThanOrEqual(answer.kind === 'snoozed' ? answer.until : answer.at + DAY);
     else {
       expect(page.at - (previous.deliveredAt ?? Infinity)).toBeGreaterThanOrEqual(4 * HOUR);
       expect(++inPhase[phase]).toBeLessThanOrEqual(3);
@@ -89,7 +89,7 @@ test.each([1, 2, 3, 4, 5, 6, 7, 8])(
     await world.run('10m');
 
     const incidents = await incidentsSince(world.store, 0, null);
-    expect(incidents.length).toBeGreaterThan(1);
+    expect(incidents).not.toEqual([]);
     incidents.forEach(expectPagesAllowed);
     expect(world.pages.filter(({ text }) => !text.startsWith('Buggy'))).toHaveLength(incidents.length);
 

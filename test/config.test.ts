@@ -75,11 +75,21 @@ test.each<[Setup, string]>([
   [{ feed: { owner: '@team' } }, 'Slack needs the id'],
   [{ feed: { runbook: 'javascript:alert(1)' } }, 'is not a web address'],
   [{ feed: { timezone: '+02:00' } }, 'is not a time zone'],
+  [{ feed: { timezone: 'BST' } }, '"BST" is not a time zone. Use an IANA name'],
+  [{ feed: { hours: '9:00-5:00' } }, 'Use the 24-hour clock'],
+  [{ shows: [EXPO, { ...EXPO, edition: '2028' }] }, 'another edition of expo opens that day'],
+  [{ shows: [EXPO, { ...EXPO, show: 'fair', key: 'expo' }] }, '"expo" belongs to expo'],
   [{ shows: [EXPO, EXPO] }, 'expo 2027 is listed twice'],
   [{ shows: [{ ...EXPO, doors: '09:00-18:00, 09:00-17:00' }] }, '2 ranges for 3 show days'],
   [{ config: { schedule: { digest: 'daily' } } }, 'is not a cron schedule'],
   [{ config: { check_every: '500ms' } }, 'is not a duration'],
 ])('%j is refused', (setup, message) => expect(problems(setup)).toContain(message));
+
+test('a key set to null is left out', () => {
+  expect(loadConfig(configFile(URL, { feed: { where: null, load_time: null } }), {}).feeds).toMatchObject([
+    { where: null, loadTime: null },
+  ]);
+});
 
 test('a bad url is not repeated, since it holds a password', () => {
   const message = problems({ source: { url: 'oracle://scott:tiger@db' } });
@@ -114,6 +124,7 @@ describe('a calendar as people save it', () => {
   const clean = 'show,edition,opens,closes,timezone\nmässa,2027,2027-04-13,2027-04-15,Europe/Berlin\n';
   test.each([
     ['a BOM and CRLF', `\uFEFF${clean.replaceAll('\n', '\r\n')}`],
+    ['instants for dates', clean.replace('2027-04-13', '2027-04-12 22:00:00+00').replace('04-15', '04-15T00:00Z')],
     ['semicolons', clean.replaceAll(',', ';')],
     ['tabs', clean.replaceAll(',', '\t')],
     ['a title and empty rows', `Our shows, 2027\n\n${clean.replace('\n', '\n,,,,\n')}\n`],
@@ -125,6 +136,7 @@ describe('a calendar as people save it', () => {
 
   test.each([
     [clean.replace('timezone', 'timezon'), 'shows.csv:1: Column "timezon" is not known. Did you mean "timezone"?'],
+    [clean.replace('timezone', 'Venue Timezone'), 'Did you mean "timezone"?'],
     [clean.replace('closes', 'venue'), 'Column "closes" is missing'],
     [clean.replace('mässa', '"mässa'), 'unclosed quotation mark'],
     [Buffer.from(clean, 'latin1'), 'Save it as UTF-8'],

@@ -45,7 +45,22 @@ describe('the daily digest', () => {
     expect(text).toMatch(/Snoozed\*\n• \*leads expo\*.*table is being rebuilt/);
     expect(text).toContain('*tickets expo*: 12 h → 2 h on Mon 29 Mar 2027');
     expect(JSON.stringify(world.messages)).not.toContain('surveys');
-    expect(read(await world.ask('digest'))).toContain(text);
+    expect(read(await world.ask('digest'))).toContain('1 stale, 1 unknown, 1 warning');
+  });
+
+  test('is not all quiet after a night of not watching, nor does it call a closed show recovered', async () => {
+    const world = await start('04-14 08:00', {
+      config: { check_every: '1h' },
+      feeds: { a: { expect: '1h', tier: 'digest' }, b: { table: 'raw.later', tier: 'digest' } },
+    });
+    await world.step();
+    await world.run('04-14 12:00');
+    world.now += 5 * HOUR;
+    await world.run('04-15 07:00');
+    const text = read(world.digests[0]);
+    expect(text).toContain('not watching for 5 h');
+    expect(text).toContain('*a expo*: stale for 11 h, then no longer expected');
+    expect(text).toContain('*b*: could not be checked for 11 h');
   });
 
   test.each([
@@ -106,6 +121,23 @@ describe('the weekly report', () => {
     expect(JSON.stringify(report.blocks.find(({ type }) => type === 'data_visualization'))).toContain(
       '{"label":"Tue 9","value":11}',
     );
+  });
+
+  test('does not take a week that could not be checked for a quiet one', async () => {
+    const world = await start('03-08 06:00', { feed: { table: 'raw.missing', tier: 'report' } });
+    await world.run('1h');
+    expect(reportsIn(world)[0].text).toContain('could not be observed');
+  });
+
+  test('does not count a show closing as source lag', async () => {
+    const world = await start('04-14 23:00', {
+      shows: [EXPO, { ...EXPO, show: 'later', closes: '2027-05-01' }],
+      feed: { expect: '30d' },
+    });
+    await world.row('later', world.now - 5 * DAY);
+    world.onStep = async () => void (await world.row('expo', world.now - MINUTE));
+    await world.run('2h');
+    expect(read(await world.ask('report'))).toContain('1 min on average, 1 min at worst');
   });
 
   test('draws its chart in text when Slack refuses the block', async () => {

@@ -46,6 +46,11 @@ describe('cost', () => {
       lastEventAt: at('02-28 11:59:50'),
       loads: { times: [at('02-28 12:00'), at('02-28 11:00'), at('02-28 10:00')] },
     });
+    await database.run(
+      "update raw.rows set loaded = '2027-03-01 05:55' where at between '2027-02-28 01:00' and '2027-02-28 02:00'",
+    );
+    const reloaded = await evaluate(database.url, NOW, { shows: manyShows(10), feed: { timezone: 'America/Chicago' } });
+    expect(reloaded.first).toMatchObject({ status: 'stale', cause: 'source' });
   });
 
   test('partitions of earlier editions are pruned', async () => {

@@ -138,9 +138,32 @@ test("neither last year's backfill nor a failed query resolves an incident", asy
   await world.run('10m');
   await world.database.run('drop table raw.rows');
   await world.run('1h');
-  expect(world.news()).toHaveLength(1);
+  expect(world.news().slice(1)).toEqual([
+    expect.stringMatching(/^03-01 07:40 > It was stale, and now cannot be checked/),
+  ]);
   expect(read(await world.press(world.pages[0], 'Check now'))).toContain('Cannot check');
   expect(read(world.pages[0])).toMatch(/Stale: no registrations at all.*It cannot be checked at present/s);
+});
+
+test("an incident ends with its edition, and the next edition's silence is another", async () => {
+  const world = await start('04-14 23:40', {
+    shows: [EXPO, { ...EXPO, edition: '2028', opens: '2028-04-12', closes: '2028-04-12' }],
+  });
+  await world.run('30m');
+  expect(world.pages.map(({ text }) => text)).toEqual([
+    expect.stringMatching(/^No longer expected.*2027/),
+    expect.stringMatching(/^Stale.*2028/),
+  ]);
+  expect(read(world.pages[1])).toContain('Rows count for the previous edition until');
+});
+
+test('a wider window is not called a recovery', async () => {
+  const world = await start('03-01 08:00');
+  await world.row('expo', world.now - DAY);
+  await world.step();
+  await world.restart({ feed: { expect: '2d' } });
+  await world.step();
+  expect(world.pages[0].text).toMatch(/^Within its new window/);
 });
 
 test('only the page tier pages, and a feed may have its own channel', async () => {
@@ -180,6 +203,30 @@ describe('the outbox', () => {
     world.slack.interfere = () => null;
     await world.run('20m');
     expect(world.news()).toEqual([expect.stringMatching(/^03-01 17:10 Stale/)]);
+  });
+
+  test('sends the present state after an outage, not what events have overtaken', async () => {
+    const world = await start('03-01 08:00', {
+      feed: { expect: '15m' },
+      config: { paging: { escalate_to: 'U0BOSS' } },
+    });
+    const outage = (down: boolean) => {
+      world.slack.interfere = (method) => (down && method.startsWith('chat.') ? { status: 500 } : null);
+    };
+    await world.step();
+    outage(true);
+    for (const _ of [1, 2, 3]) {
+      await world.row();
+      await world.run('20m');
+    }
+    outage(false);
+    await world.run('10m');
+    outage(true);
+    await world.run('30m');
+    await world.press(world.pages[0], 'Acknowledge');
+    outage(false);
+    await world.run('1h');
+    expect(world.news().map((line) => line.slice(12, 22))).toEqual(['Stale: no ', '> Reopened']);
   });
 
   test('waits out a 429', async () => {

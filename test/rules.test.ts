@@ -108,6 +108,29 @@ test('warn comes before stale, and alone it never goes stale', () => {
   expect(judge(plan([{ warn: '8h' }]), '01-01 00:00', '03-01 00:00')).toMatchObject({ status: 'warning', dueAt: null });
 });
 
+test('a dead feed does not turn fresh when a rung that only warns, or does not warn, begins', () => {
+  const warnOnly = plan([{ within: '12h' }, { from: '14', warn: '2h' }]);
+  expect(judge(warnOnly, '03-01 00:00', '03-29 01:00').status).toBe('warning');
+  const noWarn = plan([
+    { within: '9d', warn: '1d' },
+    { from: '14', within: '2h' },
+  ]);
+  expect(judge(noWarn, '03-25 00:00', '03-29 01:00').status).toBe('warning');
+});
+
+test('an empty load log, or a dead loader under a rung that only warns, is stale', () => {
+  const log = { log: true, every: 15 * MINUTE };
+  expect(judge(plan('standard'), '2026-09-01 00:00', '2026-09-01 01:00', log).cause).toBe('loader');
+  expect(judge(plan([{ warn: '2h' }]), '03-01 00:00', '03-01 00:40', { ...log, loads: ['03-01 00:00'] }).cause).toBe(
+    'loader',
+  );
+});
+
+test('doors that shut after midnight are watched on the last night too', () => {
+  const gala = plan('15m', { hours: 'doors' }, { doors: '20:00-03:00' });
+  expect(judge(gala, '04-14 23:50', '04-15 00:06').status).toBe('stale');
+});
+
 describe('open hours', () => {
   const scans = plan([{ from: '0', within: '15m' }], { hours: 'doors' }, { doors: '09:00-18:00' });
 

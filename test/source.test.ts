@@ -229,6 +229,19 @@ describe.each(['a plain table', 'an indexed table', 'a view', 'an indexed, parti
     });
   });
 
+  test('an empty table of no show is stale under a rung too', async () => {
+    await table([]);
+    expect(
+      (await check('03-01 12:00', { feed: { show_column: undefined, expect: [{ within: '6h', warn: '4h' }] } })).cause,
+    ).toBe('no_rows');
+  });
+
+  test('a column may be a constant, and a load dated today is not said to be from just now', async () => {
+    await table([['expo', '2027-02-28 12:00', '2027-03-01']], { load: 'date' });
+    const result = await check('03-01 21:00', { feed: { edition_column: { sql: '2027' } } });
+    expect(result).toMatchObject({ lastEventAt: at('02-28 12:00'), loads: { times: [at('03-01 00:00')] } });
+  });
+
   test('a feed may cover one show, or no show', async () => {
     await table([['anything', '2027-03-01 11:00']]);
     await database.run(shape.includes('indexed') ? 'create index on raw.rows (at)' : 'select');
@@ -274,6 +287,15 @@ test('names are matched exactly, or else ignoring case, and a slip gets a sugges
   expect((await evaluate(database.url, '03-01 12:00', { feed })).first.status).toBe('fresh');
   const { first } = await evaluate(database.url, '03-01 12:00', { feed: { ...feed, event_time: 'signed_at' } });
   expect(first.error).toContain('Did you mean "Signed At"?');
+});
+
+test('a show column that holds something else is not printed', async () => {
+  await database.run(
+    "create table raw.rows as select n || '@example.com' as show, now() as at, now() as loaded from generate_series(1, 5) as n",
+  );
+  expect((await evaluate(database.url, '03-01 12:00')).strangers).toMatchObject([
+    { show: null, text: expect.stringContaining('5 shows') },
+  ]);
 });
 
 test('a load log shows a dead loader while the window is still open', async () => {

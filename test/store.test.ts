@@ -33,15 +33,30 @@ test.runIf(onRealPostgres)('processes that start together migrate once', async (
   expect(await database.run('select from showfresh.migrations where version = 1')).toHaveLength(1);
 });
 
+test.runIf(onRealPostgres)('a role that owns only the schema will do, whatever its date style', async () => {
+  const { database } = await start('03-01 08:00');
+  const role = `showfresh_test_${process.pid}`;
+  await database.run(`drop schema showfresh cascade; create role ${role} login password 'x';
+    alter role ${role} set datestyle = 'SQL, DMY'; create schema showfresh authorization ${role}`);
+  const store = await openStore(Object.assign(new URL(database.url), { username: role, password: 'x' }).href, '');
+  expect(await store.query("select timestamptz '2027-03-01 08:00Z' as at")).toEqual([{ at: at('03-01 08:00') }]);
+  await store.close();
+  await database.run(`drop owned by ${role}; drop role ${role}`);
+});
+
 test('a result recorded ahead of its time neither shows as the present nor stays in history', async () => {
   const world = await start('03-01 08:00');
   const { monitor } = world;
+  await world.row();
+  await world.step();
   const later = at('03-20 08:00');
-  await world.row('expo', later, later);
   const { results } = await evaluateFeed(monitor, monitor.config.feeds[0], checksOf(monitor), later);
   await recordResults(world.store, monitor.config, results, world.now);
   expect((await world.ask('expo')).text).toMatch(/^Cannot check/);
+  world.now = at('03-02 08:00');
   await world.step();
   expect(world.pages).toHaveLength(1);
-  expect(await world.store.query('select status from showfresh.spells')).toEqual([{ status: 'stale' }]);
+  expect(
+    await world.store.query('select status from showfresh.observed where until_at > $1', [new Date(world.now)]),
+  ).toEqual([{ status: 'stale' }]);
 });

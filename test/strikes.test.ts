@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Posted } from '../src/demo/slack/workspace.js';
+import { manyShows } from './support/files.js';
 import { read, useWorld, type World } from './support/world.js';
 
 const start = useWorld();
@@ -75,6 +76,31 @@ test('false alarms are strikes even when acknowledged, and a snooze is no action
     });
   }
   expect(read(flagsIn(world)[0])).toMatch(/1\. .*snoozed.*\n2\. .*closed as false alarm.*\n3\. .*closed as expected/);
+});
+
+test('answering a shared page does not clear the flag of a show that had left it', async () => {
+  const world = await start('03-01 08:00', {
+    ...SETUP,
+    shows: manyShows(3),
+    config: { paging: { repeat_every: '1d' } },
+  });
+  await world.step();
+  for (const _ of [1, 2]) {
+    await world.row('show-0');
+    await world.run('100m');
+  }
+  await world.press(world.pages[0], 'Acknowledge');
+  expect(read(await world.ask('buggy'))).toMatch(/1 check flagged.*show-0/s);
+});
+
+test('the evidence is kept up to date', async () => {
+  const world = await start('03-01 08:00', SETUP);
+  await world.row();
+  await world.run('11h');
+  expect(read(await world.ask('buggy'))).toContain('no recovery');
+  await world.row();
+  await world.run('10m');
+  expect(read(await world.ask('buggy'))).toContain('gaps of up to 11 h 10 min');
 });
 
 test('pages that Slack never took are no strikes', async () => {

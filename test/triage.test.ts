@@ -104,6 +104,12 @@ describe('clicks', () => {
     });
   });
 
+  test('answering a repeat, which is never edited, is confirmed privately', async () => {
+    const { world, page } = await paged();
+    await world.run('4h');
+    expect((await world.press(world.whole(page)[1], 'Acknowledge')).text).toMatch(/^Acknowledged/);
+  });
+
   test('a double snooze is recorded once', async () => {
     const { world, page } = await paged();
     await world.press(page, 'Snooze 4 h');
@@ -178,6 +184,17 @@ describe('snoozes', () => {
     expect((await world.ask('snoozes')).text).toBe('Nothing is snoozed.');
   });
 
+  test('a snooze that ends at midnight does not page until the doors open', async () => {
+    const world = await start('04-12 15:00', {
+      shows: [{ ...EXPO, doors: '09:00-18:00' }],
+      feed: { expect: '15m', hours: 'doors' },
+    });
+    await world.row();
+    await world.ask('snooze expo 18h new scanners');
+    await world.run('04-13 09:00');
+    expectNews(world, ['04-13 00:00 Snooze ended', '04-13 09:00 Stale']);
+  });
+
   test('a 30-day snooze 20 days out ends when the final fortnight begins', async () => {
     const world = await start('03-23 08:00');
     expect(read(await world.ask('snooze registrations expo 30d migration'))).toMatch(
@@ -233,6 +250,19 @@ describe('one fault, one message', () => {
       expect.stringMatching(/^03-01 08:50 > Readable again after 20 min/),
       expect.stringMatching(/^03-01 08:50 Stale/),
     ]);
+  });
+
+  test('a check that fails later is not swallowed by a snoozed page about the same source', async () => {
+    const world = await start('04-11 22:00', {
+      shows: [{ ...EXPO, doors: '09:00-18:00' }],
+      feeds: { contracts: {}, scans: { hours: 'doors' } },
+      source: { url: 'postgres://127.0.0.1:1/none' },
+    });
+    await world.run('30m');
+    await world.press(world.pages[0], 'Acknowledge');
+    await world.run('04-12 09:10');
+    expectNews(world, ['04-11 22:30 Cannot check source warehouse', '04-12 09:00 Cannot check source warehouse']);
+    expect(read(world.pages[1])).toContain('scans');
   });
 
   test('a feed that cannot be read does not page while nothing is expected of it', async () => {

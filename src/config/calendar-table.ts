@@ -1,6 +1,6 @@
 import { type Info, parse } from 'csv-parse/sync';
 import { CALENDAR_COLUMNS, type CalendarRow, MOST_EDITIONS, type ReadEditions, readEditions } from './editions.js';
-import { nearest, type Problem, suggest } from './problems.js';
+import { nearest, type Problem } from './problems.js';
 
 /** A line of a CSV file or a row of a query's result. */
 export interface TableLine {
@@ -9,7 +9,12 @@ export interface TableLine {
 }
 
 const REQUIRED = ['show', 'opens', 'closes'];
-const SYNONYMS: Record<string, string> = { start_date: 'opens', end_date: 'closes', time_zone: 'timezone' };
+const SYNONYMS: Record<string, string> = {
+  start_date: 'opens',
+  end_date: 'closes',
+  time_zone: 'timezone',
+  tz: 'timezone',
+};
 
 function columnName(header: string): string {
   const name = header
@@ -24,8 +29,10 @@ function headerProblems(names: readonly string[]): string[] {
   const absent = CALENDAR_COLUMNS.filter((name) => !names.includes(name));
   const slips = names.flatMap((name, index) => {
     if (CALENDAR_COLUMNS.includes(name)) return names.indexOf(name) < index ? [`Column "${name}" appears twice.`] : [];
-    const meant = name.length > 4 ? nearest(name, absent) : null;
-    return meant && meant.length > 4 ? [`Column "${name}" is not known. ${suggest(name, [meant])}`] : [];
+    const meant = /zone|(^|_)tz/.test(name)
+      ? absent.find((each) => each === 'timezone')
+      : name.length > 4 && nearest(name, absent);
+    return meant && meant.length > 4 ? [`Column "${name}" is not known. Did you mean "${meant}"?`] : [];
   });
   const missing = REQUIRED.filter((name) => absent.includes(name));
   return [...slips, ...missing.map((name) => `Column "${name}" is missing. A calendar needs show, opens and closes.`)];

@@ -17,13 +17,18 @@ export interface ReadEditions {
 }
 
 const label = text.max(100, 'is over 100 characters. Shorten it.');
+/** Checked here, and read once the venue's zone is known. */
+const date = readAs((value) => {
+  readDay(value);
+  return value;
+});
 const doorRange = readAs(readTimeRange);
 
 const fields = mapping({
   show: label,
   edition: label.optional(),
-  opens: readAs(readDay),
-  closes: readAs(readDay),
+  opens: date,
+  closes: date,
   timezone: zone.optional(),
   name: label.optional(),
   on_sale: text.optional(),
@@ -43,7 +48,8 @@ function toEdition(row: z.output<typeof fields>, homeZone: string, findings: Fin
   const complain = (key: string, message: string): void => {
     findings.push({ path: [key], message });
   };
-  const { show, opens, closes, doors } = row;
+  const { show, doors, timezone: venueZone = homeZone } = row;
+  const [opens, closes] = [readDay(row.opens, venueZone), readDay(row.closes, venueZone)];
   const length = closes - opens + 1;
   const edition: Edition = {
     show,
@@ -51,7 +57,7 @@ function toEdition(row: z.output<typeof fields>, homeZone: string, findings: Fin
     name: row.name ?? show,
     opens,
     closes,
-    zone: row.timezone ?? homeZone,
+    zone: venueZone,
     onSale: null,
     doors: null,
     key: row.key ?? show,
@@ -75,6 +81,8 @@ function toEdition(row: z.output<typeof fields>, homeZone: string, findings: Fin
 
 export function readEditions(rows: readonly CalendarRow[], homeZone: string): ReadEditions {
   const editions = new Map<string, Edition>();
+  const showsByKey = new Map<string, string>();
+  const openings = new Set<string>();
   const problems: Problem[] = [];
   for (const { values, locate } of rows) {
     const parsed = fields.safeParse(values, { reportInput: true });
@@ -84,7 +92,17 @@ export function readEditions(rows: readonly CalendarRow[], homeZone: string): Re
       const name = `${edition.show} ${edition.edition}`;
       if (editions.has(name)) {
         findings.push({ path: ['edition'], message: `${name} is listed twice. Remove one, or name them apart.` });
+      } else if (openings.has(`${edition.show} ${edition.opens}`)) {
+        findings.push({
+          path: ['opens'],
+          message: `another edition of ${edition.show} opens that day. Check the dates.`,
+        });
       }
+      const owner = showsByKey.get(edition.key) ?? edition.show;
+      if (owner !== edition.show)
+        findings.push({ path: ['key'], message: `"${edition.key}" belongs to ${owner}. Give each show its own.` });
+      showsByKey.set(edition.key, owner);
+      openings.add(`${edition.show} ${edition.opens}`);
       editions.set(name, edition);
     }
     problems.push(...findings.map(locate));

@@ -5,6 +5,7 @@ import {
   DAY,
   type Day,
   type Duration,
+  dayOf,
   fromWall,
   HOUR,
   type Instant,
@@ -33,7 +34,7 @@ export function readZone(text: string): string {
   if (isZone(text)) return text;
   const zones = Intl.supportedValuesOf('timeZone');
   const city = `/${text.toLowerCase().replaceAll(' ', '_')}`;
-  const near = zones.find((zone) => zone.toLowerCase().endsWith(city)) ?? nearest(text, zones);
+  const near = zones.find((zone) => zone.toLowerCase().endsWith(city)) ?? (text.length > 4 && nearest(text, zones));
   throw new BadValue(
     `"${text}" is not a time zone. ${near ? `Did you mean "${near}"?` : 'Use an IANA name such as Europe/London.'}`,
   );
@@ -59,9 +60,10 @@ function readDate(text: string): Day {
   return day;
 }
 
-/** The date as written; a time after it, as spreadsheets and timestamp columns add, is ignored. */
-export function readDay(text: string): Day {
-  return readDate(DATE_AND_TIME.exec(text.trim())?.[1] ?? text);
+/** The date as written. With an offset and a time other than midnight it is an instant, whose date in `zone` is meant. */
+export function readDay(text: string, zone: string = 'UTC'): Day {
+  const [, date = text, time = '', offset] = DATE_AND_TIME.exec(text.trim()) ?? [];
+  return offset && /[1-9]/.test(time) ? dayOf(readInstant(text, zone), zone) : readDate(date);
 }
 
 /** A date, or a date and time. Without an offset it is in `zone`. */
@@ -81,6 +83,9 @@ export function readTimeRange(text: string): TimeRange {
   });
   if (opens === undefined || closes === undefined || extra !== undefined || !(opens < DAY && closes <= DAY)) {
     throw new BadValue(`"${text}" is not a range of hours. Write it like 09:00-18:00.`);
+  }
+  if (closes <= opens && opens < 12 * HOUR && /\D[1-9][:.]\d\d$/.test(text)) {
+    throw new BadValue(`"${text}" would run past midnight. Use the 24-hour clock, like 09:00-17:00.`);
   }
   return { opens, closes: closes > opens ? closes : closes + DAY };
 }

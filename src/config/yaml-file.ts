@@ -34,6 +34,9 @@ export function readYamlFile(file: string, env: Environment): YamlFile {
 
   const problems: Problem[] = [];
   visit(document, {
+    // A key set to null is a key left out.
+    Pair: (_, { value }) =>
+      isScalar(value) && value.type === 'PLAIN' && /^(~|null)$/i.test(String(value.value)) ? visit.REMOVE : undefined,
     Scalar(_, node) {
       if (typeof node.value !== 'string') return;
       node.value = node.value.replace(/\$\{(\w+)\}/g, (whole, name: string) => {

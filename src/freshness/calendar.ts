@@ -1,4 +1,4 @@
-import { DAY, type Day, type Duration, dayOf, type Instant, startOfDay } from './time.js';
+import { DAY, type Day, type Duration, dayOf, fromWall, type Instant, startOfDay } from './time.js';
 
 /** Time since local midnight. A range that runs past midnight closes after 24 hours. */
 export interface TimeRange {
@@ -36,9 +36,9 @@ export function opensAt(edition: Edition): Instant {
   return startOfDay(edition.opens, edition.zone);
 }
 
-/** Midnight at the end of the last show day. */
+/** Midnight at the end of the last show day, or when the doors shut if that is later. */
 export function closesAt(edition: Edition): Instant {
-  return startOfDay(edition.closes + 1, edition.zone);
+  return fromWall(edition.closes * DAY + Math.max(DAY, edition.doors?.at(-1)?.closes ?? 0), edition.zone);
 }
 
 export function daysToOpen(edition: Edition, now: Instant): number {

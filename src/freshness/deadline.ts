@@ -22,8 +22,8 @@ export function deadline(
   now: Instant,
   windowOf: WindowOf = ({ rung }) => rung.within,
 ): Deadline | null {
-  const { kind } = plan.rule.expect;
-  const needsRowsAlways = kind === 'flat' || (kind === 'auto' && !plan.edition);
+  // An edition may not have begun yet. A whole table has no such excuse.
+  const needsRowsAlways = plan.rule.expect.kind === 'flat' || !plan.edition;
   let [at, window, endsAt] = [Infinity, 0, -Infinity];
   for (const step of plan.steps) {
     const own = windowOf(step);

@@ -43,6 +43,9 @@ export function findingText(result: Result, voice: Voice): string {
   const window = windowText(result);
   const expected = window ? `, expected within ${window}` : '';
   if (age === null) return `no ${feed} at all${expected}`;
+  if (status === 'fresh' && age > (result.window ?? age) && result.dueAt !== null) {
+    return `newest row ${durationText(age)} old, next due by ${voice.time(result.dueAt, result.zone)}`;
+  }
   if (status === 'fresh') return `newest row ${durationText(age)} old${expected}`;
   if (status === 'warning') return `no ${feed} for ${durationText(age)}, warns after ${durationText(warn ?? 0)}`;
   if (result.missedLoads && loadEvery !== null) {
@@ -57,7 +60,15 @@ export function briefText(result: Result, voice: Voice): string {
   const { status, idle, zone, window, missedLoads } = result;
   const age = ageOf(result);
   if (idle?.until) return `Idle until ${dayText(dayOf(idle.until, zone))}`;
-  if (status === 'unknown' || idle || missedLoads || age === null || window === null) return verdictText(result, voice);
+  if (
+    status === 'unknown' ||
+    idle ||
+    missedLoads ||
+    age === null ||
+    window === null ||
+    (status === 'fresh' && age > window)
+  )
+    return verdictText(result, voice);
   return `${STATUS_NAMES[status]}: ${durationText(age)} old, limit ${durationText(window)}${result.countsOpenHours ? ' open' : ''}`;
 }
 
@@ -78,7 +89,7 @@ export function causeText({ status, cause, loads, checkedAt, lastEventAt, missed
   if (status !== 'stale') return null;
   const lastLoad = loads.times[0];
   if (cause === 'no_rows' || lastEventAt === null) {
-    return 'This edition has no rows at all. Check that the feed is set up for it and that the calendar is right.';
+    return 'This edition has no rows at all. Check that the feed is set up for it, and that the calendar has its dates and spells it as the table does.';
   }
   if (missedLoads) return 'The loader. Its log shows at least two missed loads.';
   if (lastLoad === undefined) return 'Not known: the feed has no load times to tell the loader from the source.';

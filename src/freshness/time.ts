@@ -64,8 +64,9 @@ export function offsetAt(at: Instant, zone: string): Duration {
   return at < changesAt ? before : after;
 }
 
+/** Most abbreviations are refused: to Intl, BST is Bangladesh and AST is Alaska. */
 export function isZone(name: string): boolean {
-  return /^[a-z]/i.test(name) && IANAZone.isValidZone(name);
+  return /^([a-z].{3,}|UTC|GMT|[CEW]ET)$/i.test(name) && IANAZone.isValidZone(name);
 }
 
 export function toWall(at: Instant, zone: string): WallTime {

@@ -13,7 +13,7 @@ export interface Idle {
 }
 
 export interface Note {
-  kind: 'future_rows' | 'postdated_rows' | 'load_time_only' | 'date_column' | 'auto_fallback';
+  kind: 'future_rows' | 'postdated_rows' | 'load_time_only' | 'date_column' | 'auto_fallback' | 'stragglers';
   text: string;
 }
 
@@ -102,7 +102,9 @@ export function verdictOf(
   const rowsDue = deadline(plan, reading.lastEventAt, now);
   const loadDue =
     loads.from === 'log' && loadEvery !== null
-      ? deadline(plan, lastLoad, now, ({ rung }) => rung.within && MISSED_LOADS * loadEvery)
+      ? deadline(plan, lastLoad ?? reading.lastEventAt, now, (each) =>
+          expectsRows(each) ? MISSED_LOADS * loadEvery : null,
+        )
       : null;
   const dueAt = Math.min(rowsDue?.at ?? Infinity, loadDue?.at ?? Infinity);
   const known: Omit<Verdict, 'status'> = {
@@ -129,8 +131,9 @@ export function verdictOf(
     return { ...known, status: 'stale', cause, missedLoads, window: window ?? null };
   }
 
-  const warnDue = deadline(plan, reading.lastEventAt, now, ({ rung }) => rung.warn);
-  if (known.warn !== null && hasPassed(warnDue, now)) return { ...known, status: 'warning' };
+  // An earlier rung's deadline stands as a warning, so that a dead feed does not turn fresh at a change of rung.
+  const warnDue = deadline(plan, reading.lastEventAt, now, ({ rung }) => rung.warn ?? rung.within);
+  if (warnDue && hasPassed(warnDue, now)) return { ...known, status: 'warning', warn: warnDue.window };
   if (reading.lastEventAt === null) return { ...known, status: 'idle', idle: { reason: 'first_row', until: null } };
   return { ...known, status: 'fresh' };
 }

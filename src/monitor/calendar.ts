@@ -38,7 +38,7 @@ export interface CalendarFinding {
   text: string;
 }
 
-const MOST_STRANGERS = 20;
+const MOST_NAMED = { besideKnownShows: 20, alone: 3 };
 
 /** Shows that have rows and no check. A feed that lists its shows has said that it ignores the rest. */
 export function showsNotInCalendar(feed: Feed, keys: readonly string[], calendar: Calendar): CalendarFinding[] {
@@ -51,7 +51,8 @@ export function showsNotInCalendar(feed: Feed, keys: readonly string[], calendar
     show,
     text: `${feed.table} has rows for ${what} missing from the calendar, so ${feed.name} does not check them.`,
   });
-  // So many can only mean that show_column is some other column, whose contents must not be printed.
-  if (strangers.length > MOST_STRANGERS) return [finding(null, `${strangers.length} shows that are`)];
+  // So many suggest that show_column is some other column, whose contents must not be printed.
+  if (strangers.length > MOST_NAMED[strangers.length < keys.length ? 'besideKnownShows' : 'alone'])
+    return [finding(null, `${strangers.length} shows that are`)];
   return strangers.map((show) => finding(show, `"${show.slice(0, 100)}", which is`));
 }

@@ -1,19 +1,20 @@
 import { tighterSteps } from '../freshness/plan.js';
 import { type CheckId, keyOf, needsAttention } from '../freshness/result.js';
 import { type Duration, type Instant, WEEK } from '../freshness/time.js';
-import { observedIn } from '../store/history.js';
+import { type Observed, observedIn } from '../store/history.js';
 import type { Incident } from '../triage/incident.js';
 import type { Snooze } from '../triage/snooze.js';
 import { type Check, checksOf, idOf, targetAt } from './checks.js';
-import type { Monitor } from './monitor.js';
+import { type Monitor, shelfLife } from './monitor.js';
 import { overviewOf, type Standing } from './status.js';
 
-/** A check that was stale since the last digest and no longer is. */
+/** A check that was stale, or could not be checked, since the last digest, and is now well. */
 export interface Blip extends CheckId {
+  status: 'stale' | 'unknown';
   spells: number;
-  staleFor: Duration;
+  lasted: Duration;
   lastEnded: Instant;
-  /** It stopped being stale because nothing more was expected, not because rows came. */
+  /** It ended because nothing more was expected, not because rows came. */
   excused: boolean;
 }
 
@@ -33,6 +34,8 @@ export interface Digest {
   /** Worst first. */
   attention: Standing[];
   blips: Blip[];
+  /** Time since the last digest in which no check was watched. */
+  unwatched: Duration;
   incidents: Incident[];
   snoozes: Snooze[];
   tightening: Tightening[];
@@ -52,38 +55,51 @@ function tighteningOf(check: Check, now: Instant): Tightening[] {
     }));
 }
 
+/** @param stretches One check's, in order. */
+function blipsOf(stretches: readonly Observed[]): Blip[] {
+  return (['stale', 'unknown'] as const).flatMap((status) => {
+    const own = stretches.filter((stretch) => stretch.status === status);
+    const [first, last] = [own[0], own.at(-1)];
+    const after = last ? stretches.slice(stretches.indexOf(last) + 1) : [];
+    if (!first || !last) return [];
+    return {
+      feed: last.feed,
+      show: last.show,
+      status,
+      spells: new Set(own.map(({ statusSince }) => statusSince)).size,
+      // A spell that began before the last digest is told whole.
+      lasted: own.reduce((sum, { from, until }) => sum + until - from, first.from - first.statusSince),
+      lastEnded: last.until,
+      excused: status === 'stale' && after[0]?.status === 'idle',
+    };
+  });
+}
+
 export async function digestOf(monitor: Monitor, since: Instant): Promise<Digest> {
   const { at, incidents, ...overview } = await overviewOf(monitor, { feed: null, show: null });
   const standings = overview.standings.filter(({ result }) => result.tier !== 'report');
-  const statuses = new Map(standings.map(({ result }) => [keyOf(result), result.status]));
 
-  const blips = new Map<string, Blip & { lastSince: Instant }>();
-  for (const stretch of await observedIn(monitor.store, { from: since, until: at })) {
-    const { feed, show, status, statusSince, from, until } = stretch;
-    const blip = blips.get(keyOf(stretch));
-    if (blip && status !== 'stale' && status !== 'idle' && status !== 'unknown') blip.excused = false;
-    if (status !== 'stale' || (statuses.get(keyOf(stretch)) ?? 'stale') === 'stale') continue;
-    blips.set(keyOf(stretch), {
-      feed,
-      show,
-      spells: (blip?.spells ?? 0) + (blip?.lastSince === statusSince ? 0 : 1),
-      staleFor: (blip?.staleFor ?? 0) + until - from,
-      lastEnded: until,
-      excused: statuses.get(keyOf(stretch)) === 'idle',
-      lastSince: statusSince,
-    });
-  }
+  const byCheck = new Map(standings.map(({ result }): [string, Observed[]] => [keyOf(result), []]));
+  // A moment more, to see the status that this very sweep recorded.
+  const span = { from: since, until: at + 1 };
+  for (const stretch of await observedIn(monitor.store, span)) byCheck.get(keyOf(stretch))?.push(stretch);
+  const watched = [...byCheck.values()].map((own) => own.reduce((sum, { from, until }) => sum + until - from, 0));
+  const unwatched = span.until - since - Math.max(...watched);
+  const brief = shelfLife(monitor.config);
   return {
     at,
     zone: monitor.config.timezone,
     fresh: standings.filter(({ result }) => result.status === 'fresh').length,
     idle: standings.filter(({ result }) => result.status === 'idle').length,
     attention: standings.filter(({ result }) => needsAttention(result)),
-    blips: [...blips.values()]
-      .filter((blip) => statuses.get(keyOf(blip)) !== 'unknown')
-      .sort((a, b) => b.staleFor - a.staleFor),
+    blips: standings
+      .filter(({ result }) => result.status !== 'stale' && result.status !== 'unknown')
+      .flatMap(({ result }) => blipsOf(byCheck.get(keyOf(result)) ?? []))
+      .filter(({ status, lasted }) => status === 'stale' || lasted >= brief)
+      .sort((a, b) => b.lasted - a.lasted),
+    unwatched: watched.length > 0 && unwatched > brief ? unwatched : 0,
     incidents,
-    snoozes: overview.snoozes.filter((snooze) => statuses.has(keyOf(snooze))),
+    snoozes: overview.snoozes.filter((snooze) => byCheck.has(keyOf(snooze))),
     tightening: checksOf(monitor)
       .filter(({ settings }) => settings.tier !== 'report')
       .flatMap((check) => tighteningOf(check, at))

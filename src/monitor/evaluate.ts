@@ -14,6 +14,7 @@ import {
   type Verdict,
   verdictOf,
 } from '../freshness/verdict.js';
+import { timeText } from '../freshness/words.js';
 import type { Sources } from '../sources/open.js';
 import { type Moment, SourceError } from '../sources/source.js';
 import { type Check, idOf, type Target, targetAt } from './checks.js';
@@ -87,9 +88,18 @@ function resultOf(check: Check, plan: Plan | null, verdict: Verdict, loads: Load
 
 type Read = Target & AutoCheck & { reading: Reading };
 
-function judge({ check, plan, reading }: Read, outlook: Outlook | undefined, loads: Loads, now: Instant): Result {
+function judge(
+  { check, plan, watch, reading }: Read,
+  outlook: Outlook | undefined,
+  loads: Loads,
+  now: Instant,
+): Result {
   const windows = outlook ? withForecast(plan, outlook.forecast, reading.lastEventAt, reading.dateOnly) : plan;
   const verdict = verdictOf(windows, reading, loads, check.feed.loadEvery, now);
+  if (verdict.cause === 'no_rows' && !check.feed.editionColumn && now < watch.owns.from) {
+    const text = `Rows count for the previous edition until ${timeText(watch.owns.from, plan.zone)}. Set on_sale or edition_column.`;
+    verdict.notes.push({ kind: 'stragglers', text });
+  }
   // Phases follow the rule as written, not windows that move with every row.
   const result = resultOf(check, plan, verdict, loads, now);
   if (!outlook) return result;

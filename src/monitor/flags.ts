@@ -1,3 +1,5 @@
+import type { Rule } from '../freshness/expectation.js';
+import type { Plan } from '../freshness/plan.js';
 import { type CheckId, keyOf } from '../freshness/result.js';
 import type { Instant } from '../freshness/time.js';
 import { clearFlags, lastClearedByHand, raisedFlags, raiseFlag } from '../store/flags.js';
@@ -40,17 +42,15 @@ export async function reviewStrikes(
       const since = clearedAt.get(key) ?? -Infinity;
       const strikes = strikesOf(result, own, since, monitor.config.paging.escalateAfter, now);
       const flag = flags.get(key);
-      if (strikes.length < STRIKES_TO_FLAG && flag) changed.push(...(await clearFlags(sql, [flag.id], null, now)));
-      if (strikes.length >= STRIKES_TO_FLAG && !flag) {
-        const evidence = strikes.slice(-STRIKES_TO_FLAG);
-        const proposal = proposalFor(
-          check.settings.rule,
-          evidence,
-          (rule, at) => targetAt(underRule(check, rule), at)?.plan ?? null,
-          now,
-        );
-        raised.push(...(await raiseFlag(sql, { result, strikes: evidence, proposal }, now)));
+      if (strikes.length < STRIKES_TO_FLAG) {
+        if (flag) changed.push(...(await clearFlags(sql, [flag.id], null, now)));
+        continue;
       }
+      const evidence = strikes.slice(-STRIKES_TO_FLAG);
+      const planAt = (rule: Rule, at: Instant): Plan | null => targetAt(underRule(check, rule), at)?.plan ?? null;
+      const proposal = proposalFor(check.settings.rule, evidence, planAt, now);
+      const saved = await raiseFlag(sql, { result, strikes: evidence, proposal }, now);
+      if (!flag) raised.push(...saved);
     }
     // Checks that shared their last page share the message.
     const lastIncident = ({ strikes }: Flag): number | undefined => strikes.at(-1)?.incidentId;

@@ -28,7 +28,7 @@ function fold(text: string): string {
   return plain.replace(/[^\p{L}\p{N}]+/gu, ' ').trim();
 }
 
-type Titled = Pick<Edition, 'show' | 'name'>;
+type Titled = Pick<Edition, 'show' | 'name'> & { edition?: string };
 
 function namesOf(feeds: readonly string[], editions: readonly Titled[]): Name[] {
   const names = new Map<string, Name>();
@@ -37,9 +37,11 @@ function namesOf(feeds: readonly string[], editions: readonly Titled[]): Name[] 
     if (!names.has(key)) names.set(key, { kind, id, spelling: fold(written) });
   };
   for (const feed of feeds) add('feed', feed, feed);
-  for (const { show, name } of editions) {
+  for (const { show, name, edition } of editions) {
     add('show', show, show);
     add('show', show, name);
+    // As pages print it.
+    if (edition) add('show', show, `${name} ${edition}`);
   }
   return [...names.values()];
 }

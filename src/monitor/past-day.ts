@@ -5,6 +5,7 @@ import type { Status } from '../freshness/verdict.js';
 import { dayText } from '../freshness/words.js';
 import { SourceError } from '../sources/source.js';
 import { observedIn } from '../store/history.js';
+import { latestResults } from '../store/results.js';
 import { type Check, idOf, targetAt, targetOf } from './checks.js';
 import { liveMoment } from './evaluate.js';
 import type { Monitor } from './monitor.js';
@@ -48,10 +49,13 @@ async function stretchesOf({ store }: Monitor, check: CheckId, span: Span): Prom
     if (last?.status === status) last.until = until;
     else stretches.push({ from, until, status });
   };
+  // The last sweep vouches for the time after it only up to the deadline.
+  const latest = (await latestResults(store, check.feed, check.show))[0]?.result;
+  const vouched = (latest?.status !== 'stale' && latest?.dueAt) || Infinity;
   for (const observed of await observedIn(store, span, check)) {
     if (!sameCheck(observed, check)) continue;
     reach(observed.from, null);
-    reach(observed.until, observed.status);
+    reach(Math.min(observed.until, vouched), observed.status);
   }
   reach(span.until, null);
   return stretches;

@@ -34,7 +34,7 @@ export async function recordResults(
     const longestSweep = CLOCK_SKEW + (config.sources.get(first.source)?.timeout ?? 0);
     if (recordedAt - now <= longestSweep) return null;
     // What is stored lies ahead of the clock. It must not stand in for the present.
-    await dropHypothetical(sql, results);
+    await dropHypothetical(sql, feed, now);
     previous.clear();
   }
 

@@ -1,4 +1,4 @@
-import { DAY, type Instant } from '../freshness/time.js';
+import type { Instant } from '../freshness/time.js';
 import { advanceSchedule, coveredUntil } from '../store/due.js';
 import { pruneHistory } from '../store/record.js';
 import { change, type Sql } from '../store/store.js';
@@ -20,7 +20,7 @@ async function prepare(
   now: Instant,
 ): Promise<(sql: Sql) => Promise<void>> {
   if (name === 'digest') {
-    const digest = await digestOf(monitor, Math.min(since, now - DAY));
+    const digest = await digestOf(monitor, since);
     return (sql) => announce(sql, { kind: 'digest', channel: monitor.slack.digest, digest }, now);
   }
   if (name === 'report') {

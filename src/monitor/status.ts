@@ -40,7 +40,7 @@ function asOf(result: Result, monitor: Monitor, now: Instant): Pick<Standing, 'r
     const then = result.status === 'stale' ? ', when it was stale' : '';
     return doubted('sweeps_stopped', `sweeps have stopped. It was last checked ${durationText(age)} ago${then}.`);
   }
-  if (result.status === 'fresh' && result.dueAt !== null && now > result.dueAt) {
+  if (result.status !== 'stale' && result.dueAt !== null && now > result.dueAt) {
     return doubted('overdue', 'its deadline has passed since the last sweep. The next sweep will tell.');
   }
   return { result, doubt: null };

@@ -40,6 +40,10 @@ async function apply(sql: Sql, move: Move, now: Instant): Promise<void> {
     const reply = incident.kind === 'stale' || endings.length === openMembers(incident).length;
     return recordEvent(sql, incident.id, { kind: 'ended', checks }, now, reply);
   }
+  if (move.move === 'blind') {
+    if (move.results.length === 0) return refreshMessage(sql, move.incident.id, now);
+    return recordEvent(sql, move.incident.id, pageAbout('blind', move.results), now);
+  }
   const id = move.move === 'open' ? await createIncident(sql, move, now) : move.incident.id;
   await enlist(sql, id, move.results, now);
   if (move.move === 'join') return refreshMessage(sql, id, now);
@@ -55,7 +59,7 @@ async function announceEndedSnoozes(
 ): Promise<void> {
   const ended = (await takeEndedSnoozes(sql, feed.name, now)).flatMap((snooze) => {
     const result = stored.find((each) => sameCheck(each.result, snooze))?.result;
-    return result ? [{ snooze, result }] : [];
+    return result && result.tier !== 'report' ? [{ snooze, result }] : [];
   });
   if (ended.length > 0)
     await announce(sql, { kind: 'snoozes_ended', channel: channelOf(monitor, feed.name), ended }, now);

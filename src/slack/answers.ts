@@ -1,3 +1,4 @@
+import { needsAttention } from '../freshness/result.js';
 import { DAY } from '../freshness/time.js';
 import { countText } from '../freshness/words.js';
 import { digestOf } from '../monitor/digest.js';
@@ -24,18 +25,25 @@ export interface Asked {
   page: number;
 }
 
+type Audience = 'private' | 'channel';
+
 export function readAsked(value: string): Asked {
   const [page = '0', ...words] = value.split(' ');
   return { text: words.join(' '), page: Number(page) };
 }
 
-async function pagesFor(monitor: Monitor, request: Request, user: string): Promise<Message[]> {
+async function pagesFor(monitor: Monitor, request: Request, user: string, audience: Audience): Promise<Message[]> {
   const zone = monitor.config.timezone;
   switch (request.ask) {
     case 'help':
       return [HELP];
-    case 'status':
-      return statusAnswer(await overviewOf(monitor, request.selection), request.selection);
+    case 'status': {
+      const overview = await overviewOf(monitor, request.selection);
+      // In a channel a mention notifies, and nobody should be called to good news.
+      for (const { result } of overview.standings)
+        if (audience === 'channel' && !needsAttention(result)) result.owner = null;
+      return statusAnswer(overview, request.selection);
+    }
     case 'day':
       return pastDayAnswer(await pastDaysOf(monitor, request.selection, request.day));
     case 'buggy':
@@ -59,15 +67,10 @@ async function pagesFor(monitor: Monitor, request: Request, user: string): Promi
   }
 }
 
-export async function answer(
-  monitor: Monitor,
-  asked: Asked,
-  user: string,
-  audience: 'private' | 'channel',
-): Promise<Message> {
+export async function answer(monitor: Monitor, asked: Asked, user: string, audience: Audience): Promise<Message> {
   try {
     const request = readRequest(monitor, asked.text);
-    const pages = await pagesFor(monitor, request, user);
+    const pages = await pagesFor(monitor, request, user, audience);
     const page = Math.min(asked.page, pages.length - 1);
     const message = pages[page] ?? say('There is nothing to show.');
     // A reply gets no second try, so it takes the form that every workspace accepts.

@@ -24,6 +24,8 @@ interface Click {
   user: string;
   triggerId: string;
   fromHome: boolean;
+  /** On a repeat in the thread, which is never edited. */
+  fromReply: boolean;
   respond: RespondFn;
 }
 
@@ -66,6 +68,7 @@ export function listen(app: App, { monitor, log, teams, deliver }: Listening): v
         user: body.user.id,
         triggerId: body.trigger_id,
         fromHome: body.view?.type === 'home',
+        fromReply: Boolean(body.message?.thread_ts && body.message.thread_ts !== body.message.ts),
         respond,
       };
       const handled = isOutsider(body) ? Promise.resolve(OUTSIDER) : handle(click).catch(failed);
@@ -115,12 +118,14 @@ export function listen(app: App, { monitor, log, teams, deliver }: Listening): v
     return null;
   });
 
-  onClick(ACTIONS.acknowledge, 'stored', ({ value, user }) =>
-    pressAction(monitor, Number(value), { kind: 'acknowledge' }, user),
-  );
-  onClick(ACTIONS.snooze, 'stored', ({ value, user }) => {
+  onClick(ACTIONS.acknowledge, 'stored', async ({ value, user, fromReply }) => {
+    const refusal = await pressAction(monitor, Number(value), { kind: 'acknowledge' }, user);
+    return refusal ?? (fromReply ? 'Acknowledged. The first message of the thread shows it.' : null);
+  });
+  onClick(ACTIONS.snooze, 'stored', async ({ value, user, fromReply }) => {
     const [id = 0, length = 0] = value.split(' ').map(Number);
-    return pressAction(monitor, id, { kind: 'snooze', length }, user);
+    const refusal = await pressAction(monitor, id, { kind: 'snooze', length }, user);
+    return refusal ?? (fromReply ? 'Snoozed. The first message of the thread says until when.' : null);
   });
   onClick(ACTIONS.checkNow, 'first', ({ value, user }) => pressCheckNow(monitor, Number(value), user));
   onClick(ACTIONS.close, 'first', async ({ value, triggerId, fromHome }) => {

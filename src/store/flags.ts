@@ -9,6 +9,7 @@ export function raisedFlags(sql: Sql): Promise<Flag[]> {
   return sql.query(`select ${COLUMNS} from showfresh.flags where cleared_at is null order by id`);
 }
 
+/** A flag that is already raised gets the newer evidence. */
 export function raiseFlag(
   sql: Sql,
   { result, strikes, proposal }: Pick<Flag, 'result' | 'strikes' | 'proposal'>,
@@ -16,7 +17,9 @@ export function raiseFlag(
 ): Promise<Flag[]> {
   return sql.query(
     `insert into showfresh.flags (feed, show, raised_at, strikes, proposal, result)
-     values ($1, $2, $3, $4::text::jsonb, $5::text::jsonb, $6::text::jsonb) returning ${COLUMNS}`,
+     values ($1, $2, $3, $4::text::jsonb, $5::text::jsonb, $6::text::jsonb)
+     on conflict (feed, show) where cleared_at is null do update set strikes = excluded.strikes, proposal = excluded.proposal
+     returning ${COLUMNS}`,
     [result.feed, result.show ?? '', time(now), ...[strikes, proposal, result].map((value) => JSON.stringify(value))],
   );
 }

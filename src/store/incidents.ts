@@ -98,7 +98,7 @@ export async function refreshMembers(sql: Sql, feed: string): Promise<void> {
     `update showfresh.incident_checks m set result = c.result
      from showfresh.checks c, showfresh.incidents i
      where m.feed = $1 and m.ended_at is null and (c.feed, c.show) = (m.feed, m.show)
-       and i.id = m.incident_id and c.result ->> 'status' = i.kind`,
+       and i.id = m.incident_id and c.result ->> 'status' = i.kind and c.result -> 'edition' = m.result -> 'edition'`,
     [feed],
   );
 }

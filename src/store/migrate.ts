@@ -6,6 +6,10 @@ const FOLDER = fileURLToPath(new URL('../../sql/', import.meta.url));
 
 export function migrate(store: Store): Promise<void> {
   return change(store, async (sql) => {
+    // The library would create the schema even where it exists, which a role that only owns it may not do.
+    if ((await sql.query("select from pg_namespace where nspname = 'showfresh'")).length > 0) {
+      await sql.script('create table if not exists showfresh.migrations (version bigint primary key)');
+    }
     const postgrator = new Postgrator({
       driver: 'pg',
       migrationPattern: `${FOLDER.replaceAll('\\', '/').replace(/[[\]{}()*?]/g, '\\$&')}*.sql`,

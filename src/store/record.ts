@@ -1,6 +1,6 @@
 import type { Result } from '../freshness/result.js';
 import { type Duration, HOUR, type Instant, SECOND, type Span } from '../freshness/time.js';
-import { amongChecks, checkList, keyColumns, type Sql, time } from './store.js';
+import { keyColumns, type Sql, time } from './store.js';
 
 export interface Change {
   result: Result;
@@ -63,9 +63,13 @@ export async function recordChanges(sql: Sql, changes: readonly Change[], hypoth
   );
 }
 
-export async function dropHypothetical(sql: Sql, results: readonly Result[]): Promise<void> {
-  await sql.query(`delete from showfresh.changes where hypothetical and ${amongChecks('$1')}`, [checkList(results)]);
-  await sql.query('delete from showfresh.sweeps where hypothetical and feed = $1', [results[0]?.feed]);
+export async function dropHypothetical(sql: Sql, feed: string, now: Instant): Promise<void> {
+  await sql.query('delete from showfresh.changes where hypothetical and feed = $1', [feed]);
+  await sql.query('delete from showfresh.sweeps where hypothetical and feed = $1', [feed]);
+  await sql.query('update showfresh.changes set until_at = greatest(from_at, $2) where feed = $1 and until_at > $2', [
+    feed,
+    time(now),
+  ]);
 }
 
 /** Counts only a load that moved the feed's newest event on; an empty one would measure quiet, not lag. */
@@ -73,7 +77,7 @@ export async function recordLag(sql: Sql, feed: string, eventAt: Instant, loadAt
   await sql.query(
     `with advanced as (
        insert into showfresh.feeds as f (feed, last_event_at) values ($1, $2)
-       on conflict (feed) do update set last_event_at = $2 where f.last_event_at is distinct from $2 returning feed)
+       on conflict (feed) do update set last_event_at = $2 where ($2 <= f.last_event_at) is not true returning feed)
      insert into showfresh.lags as l select feed, $3, 1, $4, $4 from advanced
      on conflict (feed, hour) do update
        set loads = l.loads + 1, total_seconds = l.total_seconds + $4, most_seconds = greatest(l.most_seconds, $4)`,

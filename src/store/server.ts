@@ -17,6 +17,8 @@ export function serverStore(url: string): Store {
     connectionTimeoutMillis: 15 * SECOND,
     query_timeout: 60 * SECOND,
     keepAlive: true,
+    // Timestamps are parsed from their text, whatever style the database prefers.
+    onConnect: (client) => client.query("begin; set datestyle = 'ISO'; commit"),
     types: { getTypeParser: (id: number) => PARSERS[id] ?? pg.types.getTypeParser(id) } as pg.CustomTypesConfig,
   });
   // A broken connection fails its query, or is replaced if idle. Unheard, the event would end the process.

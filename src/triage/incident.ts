@@ -2,10 +2,11 @@ import { type CheckId, type Result, sameCheck } from '../freshness/result.js';
 import type { Duration, Instant } from '../freshness/time.js';
 import type { Cause } from '../freshness/verdict.js';
 
-export type Ending = 'recovered' | 'readable' | 'not_expected' | 'not_watched';
+export type Ending = 'recovered' | 'readable' | 'not_expected' | 'not_watched' | 'reconfigured';
 export const OUTCOMES = ['fixed', 'vendor', 'expected', 'false_alarm'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
-export type PageReason = 'opened' | 'repeat' | 'new_phase' | 'reopened' | 'ack_lapsed' | 'snooze_ended' | 'quiet_ended';
+export type PageReason =
+  'opened' | 'repeat' | 'new_phase' | 'reopened' | 'blind' | 'ack_lapsed' | 'snooze_ended' | 'quiet_ended';
 
 /** One check's part in an incident. */
 export interface Member extends CheckId {
@@ -73,6 +74,21 @@ export function memberFor({ members }: Incident, check: CheckId): Member | undef
 
 export function eventsOf<Kind extends Happening['kind']>({ events }: Incident, kind: Kind): EventOf<Kind>[] {
   return events.filter((event): event is EventOf<Kind> => event.kind === kind);
+}
+
+/** Whether the check was part of the fault just before an event. */
+export function wasOpen({ events }: Incident, check: CheckId, { id }: IncidentEvent): boolean {
+  const last = events.findLast(
+    (event) => event.id < id && 'checks' in event && event.checks.some((each) => sameCheck(each, check)),
+  );
+  return last?.kind === 'page';
+}
+
+/** A message that waited in the outbox is not sent once events have passed it by. */
+export function isOvertaken(incident: Incident, { id, kind }: IncidentEvent): boolean {
+  const later = incident.events.filter((event) => event.id > id);
+  if (kind === 'ended') return later.some((event) => event.kind === 'page' && event.reason === 'reopened');
+  return !isOpen(incident) || later.some((event) => ['page', 'acknowledged', 'snoozed', 'closed'].includes(event.kind));
 }
 
 export function pageAbout(reason: PageReason, results: readonly Result[]): Happening {

@@ -51,7 +51,7 @@ export function acknowledgementOf(incident: Incident): EventOf<'acknowledged'> |
 /** The pages that count towards this phase's cap. */
 export function cappedPages(incident: Incident): EventOf<'page'>[] {
   const phaseFrom = Math.max(...openMembers(incident).map(({ latest }) => latest.phaseFrom ?? -Infinity));
-  const outsideCap: PageReason[] = Object.values(RESUMES);
+  const outsideCap: PageReason[] = [...Object.values(RESUMES), 'blind'];
   return eventsOf(incident, 'page').filter(({ at, reason }) => at >= phaseFrom && !outsideCap.includes(reason));
 }
 

@@ -8,6 +8,7 @@ import {
   type IncidentEvent,
   type Outcome,
   type PagedCheck,
+  wasOpen,
 } from './incident.js';
 
 export const STRIKES_TO_FLAG = 3;
@@ -48,6 +49,11 @@ function outcomeAfter(incident: Incident, { id }: IncidentEvent): Outcome | unde
 
 export function isAction(incident: Incident, event: IncidentEvent): boolean {
   return (event.kind === 'acknowledged' || event.kind === 'closed') && !isNeedless(outcomeAfter(incident, event));
+}
+
+/** An answer to a shared page is about the checks that were still stale, or about all once none is. */
+function concerns(incident: Incident, answer: IncidentEvent, check: CheckId): boolean {
+  return wasOpen(incident, check, answer) || !incident.members.some((member) => wasOpen(incident, member, answer));
 }
 
 function strikeOf(incident: Incident, page: EventOf<'page'>, paged: PagedCheck): Strike {
@@ -91,12 +97,13 @@ export function strikesOf(
   for (const { incident, event } of history) {
     // A source that cannot be reached says nothing about whether a threshold is right.
     if (incident.kind !== 'stale') continue;
-    if (isAction(incident, event)) strikes = [];
-    if (event.kind !== 'page' || event.at <= clearedAt) continue;
+    if (isAction(incident, event) && concerns(incident, event, check)) strikes = [];
+    if (event.kind !== 'page' || event.reason === 'blind' || event.at <= clearedAt) continue;
     const paged = event.checks.find((each) => sameCheck(each, check));
     if (paged && paged.ruleId !== check.ruleId) strikes = [];
     if (paged?.ruleId !== check.ruleId || event.deliveredAt === null) continue;
     const strike = strikeOf(incident, event, paged);
+    if (strike.ended && strike.ended.at < event.deliveredAt) continue;
     if (now >= event.deliveredAt + timeToAnswer || strike.ended || strike.outcome) strikes.push(strike);
   }
   return strikes;

@@ -1,6 +1,7 @@
 import { keyOf, type Result } from '../freshness/result.js';
 import { type Duration, type Instant, MINUTE } from '../freshness/time.js';
-import { type Ending, type Incident, isOpen, type Member } from './incident.js';
+import { type Ending, eventsOf, type Incident, isOpen, type Member } from './incident.js';
+import { holdOf } from './paging.js';
 import { type Snooze, snoozedUntil } from './snooze.js';
 
 export const REOPEN_WITHIN: Duration = 30 * MINUTE;
@@ -8,6 +9,7 @@ export const REOPEN_WITHIN: Duration = 30 * MINUTE;
 export const UNKNOWN_SWEEPS = 3;
 /** This many shows going stale in one sweep are taken for one fault. */
 const GROUP_FROM = 3;
+export const SOURCE = 'source ';
 
 export interface Observation {
   result: Result;
@@ -18,17 +20,19 @@ export interface Observation {
 
 export type Move =
   | { move: 'end'; incident: Incident; endings: { member: Member; ending: Ending }[] }
-  | { move: 'reopen' | 'join'; incident: Incident; results: Result[] }
+  | { move: 'reopen' | 'join' | 'blind'; incident: Incident; results: Result[] }
   | { move: 'open'; kind: Incident['kind']; subject: string; channel: string; results: Result[] };
 
-function endingOf(kind: Incident['kind'], member: Member, result: Result): Ending | null {
+function endingOf({ kind, subject }: Incident, { result: before }: Member, result: Result): Ending | null {
   if (result.tier !== 'page') return 'not_watched';
-  if (result.status === 'unknown') return null;
+  // A source that is back ends its incident, even for a feed that now fails in a way of its own.
+  if (result.status === 'unknown') return subject.startsWith(SOURCE) && !result.sourceDown ? 'readable' : null;
   if (kind === 'unknown') return result.idle?.reason === 'no_edition' ? 'not_expected' : 'readable';
+  // Another edition's rows are no sign that this one's came back, and its silence is another fault.
+  if (result.edition !== before.edition) return 'not_expected';
   if (result.status === 'stale') return null;
-  // Another edition's rows are no sign that this one's came back, and nor is a rung that has no window.
-  const excused = result.status === 'idle' || result.window === null || result.edition !== member.result.edition;
-  return excused ? 'not_expected' : 'recovered';
+  if (result.status === 'idle' || result.window === null) return 'not_expected';
+  return result.ruleId !== before.ruleId && result.lastEventAt === before.lastEventAt ? 'reconfigured' : 'recovered';
 }
 
 function faultOf({ result, unknownSweeps }: Observation, sourceIsDown: boolean): Incident['kind'] | null {
@@ -38,8 +42,14 @@ function faultOf({ result, unknownSweeps }: Observation, sourceIsDown: boolean):
   return result.status === 'unknown' && persists && !result.paused ? 'unknown' : null;
 }
 
+/** A check may join a page that has only just gone out. Later, or once it is answered, joining would be silent. */
+function isNews(incident: Incident, now: Instant): boolean {
+  const lastPage = eventsOf(incident, 'page').at(-1)?.at ?? -Infinity;
+  return isOpen(incident) && holdOf(incident) === null && now - lastPage <= REOPEN_WITHIN;
+}
+
 function subjectOf(result: Result): string {
-  return result.sourceDown ? `source ${result.source}` : `feed ${result.feed}`;
+  return result.sourceDown ? `${SOURCE}${result.source}` : `feed ${result.feed}`;
 }
 
 /**
@@ -71,19 +81,26 @@ export function movesFor(
     const own = parts.get(keyOf(result)) ?? [];
     const open = own.find(({ member }) => member.endedAt === null);
     if (open) {
-      const ending = endingOf(open.incident.kind, open.member, result);
-      if (!ending) continue;
+      const ending = endingOf(open.incident, open.member, result);
+      if (!ending) {
+        const wentBlind = open.incident.kind === 'stale' && observation.unknownSweeps === UNKNOWN_SWEEPS;
+        if (wentBlind)
+          start(`blind ${open.incident.id}`, { move: 'blind', incident: open.incident, results: [result] });
+        continue;
+      }
       const end = ends.get(open.incident) ?? { move: 'end', incident: open.incident, endings: [] };
       end.endings.push({ member: open.member, ending });
       ends.set(open.incident, end);
     }
     const kind = faultOf(observation, sourceIsDown);
-    if (!kind || now < snoozedUntil(snoozes, result)) continue;
+    const snoozeEnds = snoozedUntil(snoozes, result);
+    // What went stale under a snooze waits for open hours, as a repeat would.
+    if (!kind || now < snoozeEnds || (result.paused && snoozeEnds > (result.dueAt ?? -Infinity))) continue;
 
     const subject = subjectOf(result);
     const same = (incident: Incident): boolean =>
       incident.kind === kind && incident.subject === subject && incident.channel === channel;
-    const ongoing = kind === 'unknown' && incidents.find((incident) => same(incident) && isOpen(incident));
+    const ongoing = kind === 'unknown' && incidents.findLast((incident) => same(incident) && isNews(incident, now));
     const flapped = own.findLast(
       ({ incident, member }) =>
         same(incident) && member.ending !== 'not_expected' && now - (member.endedAt ?? -Infinity) <= REOPEN_WITHIN,
@@ -99,5 +116,19 @@ export function movesFor(
       ? move.results.map((result) => ({ ...move, results: [result] }))
       : [move],
   );
-  return [...ends.values(), ...opens];
+  // Going blind is a page of its own only if nobody has the incident and no other page tells of the same fault.
+  const told = new Set([
+    ...incidents.filter((incident) => incident.kind === 'unknown' && isOpen(incident)).map(({ subject }) => subject),
+    ...opens.flatMap((move) => (move.move === 'open' && move.kind === 'unknown' ? move.subject : [])),
+  ]);
+  const quieted = opens.map((move): Move => {
+    if (move.move !== 'blind') return move;
+    const held = now < (holdOf(move.incident)?.until ?? -Infinity);
+    const untold = move.results.filter(
+      (each) => !held && !each.paused && now >= snoozedUntil(snoozes, each) && !told.has(subjectOf(each)),
+    );
+    for (const each of untold) told.add(subjectOf(each));
+    return { ...move, results: untold };
+  });
+  return [...ends.values(), ...quieted];
 }

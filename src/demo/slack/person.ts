@@ -47,6 +47,7 @@ export class Person {
       ? {
           container: { type: 'message', message_ts: message.ts, is_ephemeral: message.visibleTo !== null },
           channel: { id: message.channel },
+          message: { ts: message.ts, thread_ts: message.threadTs ?? undefined },
           response_url: this.slack.issueResponseUrl(this.id, message.channel),
         }
       : { container: { type: 'view' }, view: { type: 'home', blocks } };

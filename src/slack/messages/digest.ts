@@ -22,9 +22,15 @@ function incidentLine(incident: Incident, zone: string): string {
   return `• *${incidentSubject(incident)}*, since ${when(incident.openedAt, zone)} · ${state}`;
 }
 
-function blipLine(blip: Blip, zone: string): string {
-  const times = blip.spells > 1 ? ` ${blip.spells} times,` : '';
-  return `• *${checkName(blip)}*: stale${times} for ${durationText(blip.staleFor)}, then ${blip.excused ? 'no longer expected' : 'recovered'} ${when(blip.lastEnded, zone)}`;
+/** A feed that could not be read is one line, however many shows it has. */
+function blipLines(blips: readonly Blip[], zone: string): string[] {
+  const texts = blips.map((blip) => {
+    const [lasted, ended] = [durationText(blip.lasted), when(blip.lastEnded, zone)];
+    if (blip.status === 'unknown') return `• *${blip.feed}*: could not be checked for ${lasted}, until ${ended}`;
+    const times = blip.spells > 1 ? ` ${blip.spells} times,` : '';
+    return `• *${checkName(blip)}*: stale${times} for ${lasted}, then ${blip.excused ? 'no longer expected' : 'recovered'} ${ended}`;
+  });
+  return [...new Set(texts)];
 }
 
 function tighteningLine({ at, zone, before, within, ...check }: Tightening): string {
@@ -44,15 +50,14 @@ export function digestMessages(digest: Digest): Message[] {
   const well = dotted(fresh > 0 && `${fresh} fresh`, idle > 0 && `${idle} idle`).replace(' · ', ', ');
   const full = firstOfEachFault(attention).slice(0, MOST_IN_FULL);
   const rest = attention.filter((standing) => !full.includes(standing));
+  const unwatched = `${ICONS.warning} Showfresh was not watching for ${durationText(digest.unwatched)} of the time covered.`;
   const news = [
+    ...list(null, digest.unwatched > 0 ? [unwatched] : []),
     ...list(
       '*Open incidents*',
       digest.incidents.map((incident) => incidentLine(incident, zone)),
     ),
-    ...list(
-      '*Stale since the last digest, and over now*',
-      digest.blips.map((blip) => blipLine(blip, zone)),
-    ),
+    ...list('*Since the last digest*', blipLines(digest.blips, zone)),
     ...snoozeList('*Snoozed*', digest.snoozes, zone),
     ...list('*Tightening this week*', digest.tightening.map(tighteningLine)),
   ];

@@ -6,9 +6,10 @@ import type { Surroundings } from '../../monitor/delivery.js';
 import { closingOf } from '../../triage/actions.js';
 import { type Incident, type IncidentEvent, isOpen, type Outcome, openMembers } from '../../triage/incident.js';
 import { acknowledgementOf, holdOf } from '../../triage/paging.js';
+import { SOURCE } from '../../triage/transitions.js';
 import { ACTIONS, actions, button, plain } from './blocks.js';
 import { BUGGY, snoozeText } from './facts.js';
-import { escaped, lines, mention, subjectText, when } from './text.js';
+import { checkName, escaped, lines, mention, subjectText, when } from './text.js';
 
 export const OUTCOME_NAMES: Record<Outcome, string> = {
   fixed: 'Fixed',
@@ -33,7 +34,7 @@ export function zoneOf({ members }: Incident): string {
 /** "registrations for Spring Expo 2027", "registrations for 5 shows" or "source warehouse" */
 export function incidentSubject({ members, subject }: Incident): string {
   const [first] = members;
-  if (!first || first.result.sourceDown) return escaped(subject);
+  if (!first || subject.startsWith(SOURCE)) return escaped(subject);
   return members.length === 1 ? subjectText(first.result) : `${first.feed} for ${countText(members.length, 'show')}`;
 }
 
@@ -85,7 +86,7 @@ export function stateText(incident: Incident, snoozes: Surroundings['snoozes']):
   return lines(
     ...standingEvents(incident).map((event) => `${STATE_ICONS[event.kind]} ${eventText(event, zone)}`),
     closing && `It pages again ${when(closing.until, zone)} if nothing has changed.`,
-    planned && `:no_bell: ${snoozeText(planned, zone)}`,
+    planned && `:no_bell: ${incident.members.length > 1 ? `${checkName(planned)}: ` : ''}${snoozeText(planned, zone)}`,
   );
 }
 

@@ -10,6 +10,7 @@ import {
   eventsOf,
   type Incident,
   isOpen,
+  isOvertaken,
   type Member,
   memberFor,
   openMembers,
@@ -33,6 +34,7 @@ const ENDINGS: Record<Ending, { icon: string; name: string }> = {
   recovered: { icon: ICONS.fresh, name: 'Recovered' },
   readable: { icon: ICONS.fresh, name: 'Readable again' },
   not_expected: { icon: ICONS.idle, name: 'No longer expected' },
+  reconfigured: { icon: ICONS.fresh, name: 'Within its new window' },
   not_watched: { icon: ICONS.idle, name: 'No longer watched for pages' },
 };
 
@@ -156,6 +158,7 @@ function pageLead(incident: Incident, reason: PageReason): string {
     repeat: `Still unanswered: page ${nth} of ${PAGES_A_PHASE}${last}`,
     new_phase: 'Still unanswered, and the show has entered a new phase',
     reopened: 'Reopened: it recovered, then failed again within 30 minutes',
+    blind: 'It was stale, and now cannot be checked either',
     ack_lapsed: 'The acknowledgement has lapsed after 24 hours',
     snooze_ended: 'The snooze has ended',
     quiet_ended: 'It was closed 24 hours ago, and has not recovered',
@@ -185,8 +188,8 @@ function endedReply(incident: Incident, event: EventOf<'ended'>): Message {
 /** A message in the incident's thread. Null if it has been overtaken: nobody is woken for what is over. */
 export function replyMessage(incident: Incident, eventId: number, around: Surroundings): Message | null {
   const event = incident.events.find(({ id }) => id === eventId);
-  if (event?.kind === 'ended') return endedReply(incident, event);
-  if (!event || !isOpen(incident)) return null;
+  if (!event || isOvertaken(incident, event)) return null;
+  if (event.kind === 'ended') return endedReply(incident, event);
   const { summary, title, body } = describeFault(incident);
   const buttons = incidentButtons(incident);
   if (event.kind === 'escalated') {

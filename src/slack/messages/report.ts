@@ -93,7 +93,9 @@ export function reportMessages(report: Report): Message[] {
   const downtime = Math.min(...checks.map(({ week }) => notObserved(week)));
   const summary =
     share === null
-      ? 'No rows were expected while Showfresh was watching'
+      ? checks.some(({ week }) => week.idle === 0)
+        ? 'No check was seen fresh: some could not be observed at all'
+        : 'No rows were expected while Showfresh was watching'
       : `Fresh ${percent(share)} of the time${lastShare === null ? '' : ` (last week ${percent(lastShare)})`}`;
   const method = 'That is of the time in which rows were expected and Showfresh was watching.';
   const lags = report.lags.map(

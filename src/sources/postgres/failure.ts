@@ -30,6 +30,8 @@ export function sourceError(error: unknown, { name, timeout }: SourceConfig, con
     return new SourceError(`The query was cancelled at its time limit of ${durationText(timeout)}. ${advice}`);
   }
   if (QUOTABLE.test(code)) return new SourceError(`Postgres says: ${text}.`);
-  const what = code.startsWith('22') ? 'A value in the table cannot be converted' : 'The query failed';
+  const what = code.startsWith('22')
+    ? "A value in the table or in the feed's SQL cannot be converted"
+    : 'The query failed';
   return new SourceError(`${what} (SQLSTATE ${code}). Postgres's own message is withheld, as it may quote a row.`);
 }

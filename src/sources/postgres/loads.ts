@@ -10,6 +10,8 @@ import { seconds, type TimeColumn } from './time-column.js';
 export const LOADS_SHOWN = 3;
 /** How far back through each show's rows to look for loads, in a large table with no index on the load time. */
 const NEWEST_ROWS = 5000;
+/** Shared among the shows: the newest rows that are all searched, in case older ones among them were loaded again. */
+const SEARCHED_ROWS = 20_000;
 
 export function newestLoads(times: readonly (Instant | null)[], { horizon }: Moment, count: number): Instant[] {
   const known = times.flatMap((time) => (time === null ? [] : Math.min(time, horizon)));
@@ -30,9 +32,11 @@ function loadsSql(layout: Layout, load: TimeColumn, watches: Watch[], moment: Mo
       ? `(select max(sf_load) from sf_shows,
           lateral (select sf_load from (${newestRows}) as sf_rows where sf_load < ${limit} limit 1) as sf_first)`
       : `(select max(${load.sql}) from ${table} where ${rows} and ${load.sql} < ${limit})`;
+  const searched = `(select max(sf_load) from sf_shows,
+    lateral (select sf_load from (${newestRows}) as sf_rows limit ${Math.ceil(SEARCHED_ROWS / watches.length)}) as sf_some)`;
   return `
     with recursive ${layout.indexed ? `${showValuesSql(layout)},` : ''} sf_loads (sf_at, sf_count) as (
-      select ${newestBefore("'infinity'")}, 1
+      select ${layout.indexed && !layout.cheapLoads && count > 1 ? searched : newestBefore("'infinity'")}, 1
       union all select ${newestBefore('sf_at')}, sf_count + 1 from sf_loads where sf_at is not null and sf_count < ${count})
     select ${seconds('sf_at')} as at from sf_loads`;
 }
@@ -53,7 +57,7 @@ export async function loadsInRows(
     return `select ${literal(zone)} as zone, at from (${loadsSql(layout, load, inZone, moment, count)}) as sf_part`;
   });
   const { rows } = await query(parts.join(' union all '));
-  const times = rows.map(({ at, zone }) => load.instant(at, zone ?? 'UTC'));
+  const times = rows.map(({ at, zone }) => load.loadInstant(at, zone ?? 'UTC'));
   return newestLoads(times, moment, count);
 }
 
@@ -67,6 +71,6 @@ export async function loadsInLog(query: Query, feed: Feed, log: string, moment: 
     select ${seconds('sf_at')} as at from (
       select distinct sf_at from ${from} where sf_at <= ${column.upTo(moment.horizon, 'UTC')}
       order by 1 desc limit ${LOADS_SHOWN}) as sf_newest`);
-  const times = rows.map(({ at }) => column.instant(at, 'UTC'));
+  const times = rows.map(({ at }) => column.loadInstant(at, 'UTC'));
   return newestLoads(times, moment, LOADS_SHOWN);
 }

@@ -12,7 +12,7 @@ export const MOST_GROUPS = 50_000;
 export function scanSql(layout: Layout, watches: readonly Watch[], moment: Moment): string {
   const { table, where, show, edition, clocks, load } = layout;
   const is = new Conditions(layout, watches, moment);
-  const groups = [show, edition].filter(Boolean);
+  const groups = [show && 1, edition && 2].filter(Boolean);
   const newest = (sql: string, condition: string): string => seconds(`max(${sql}) filter (where ${condition})`);
   return `
     select ${show ?? 'null'}::text as key, ${edition ?? 'null'}::text as edition,

@@ -69,7 +69,7 @@ export class PostgresSource implements Source {
         if (count > 1 || layout.indexed || layout.load?.followsShow) {
           return { from: 'rows', times: await loadsInRows(query, layout, watches, moment, count) };
         }
-        const scanned = rows.map(({ loaded }) => layout.load?.instant(loaded, 'UTC') ?? null);
+        const scanned = rows.map(({ loaded }) => layout.load?.loadInstant(loaded, 'UTC') ?? null);
         return { from: 'rows', times: newestLoads(scanned, moment, count) };
       };
       return { readings, loads: await readLoads(), keys: [...rowsByKey.keys()].filter((key) => key !== null) };

@@ -1,11 +1,13 @@
 import {
   DAY,
   type Duration,
+  dayOf,
   fromWall,
   type Instant,
   iso,
   latestWallBy,
   offsetAt,
+  startOfDay,
   toWall,
 } from '../../freshness/time.js';
 
@@ -58,6 +60,12 @@ export class TimeColumn {
     if (!Number.isFinite(value)) return null;
     if (this.type === 'timestamptz') return value;
     return this.type === 'date' ? fromWall(value + DAY, this.zone(showZone)) - 1 : fromWall(value, this.zone(showZone));
+  }
+
+  /** As `instant`, but a date is its first moment: a load must not be said to have run later than is known. */
+  loadInstant(selected: string | null | undefined, showZone: string): Instant | null {
+    const at = this.instant(selected, showZone);
+    return at !== null && this.type === 'date' ? startOfDay(dayOf(at, this.zone(showZone)), this.zone(showZone)) : at;
   }
 }
 

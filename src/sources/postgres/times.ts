@@ -59,7 +59,7 @@ export async function streamTimes(
       const show = byKey.get(key);
       const eventAt = show && (t0 === null ? fallback?.instant(t1, show.zone) : clock.instant(t0, show.zone));
       if (show && typeof eventAt === 'number' && eventAt > show.after) {
-        visit(key, edition, eventAt, load?.instant(l, show.zone) ?? null);
+        visit(key, edition, eventAt, load?.loadInstant(l, show.zone) ?? null);
       }
     }
     more = rows.length === ROWS_A_FETCH;
