@@ -22,6 +22,9 @@ oauth_config:
     bot:
       - chat:write
       - commands
+      # Only to look for its own post when Slack's reply is lost. Without these it posts again.
+      - channels:history
+      - groups:history
 settings:
   socket_mode_enabled: true
   interactivity:

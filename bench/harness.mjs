@@ -71,7 +71,16 @@ export async function runBot(file, clock) {
   const calendar = await readCalendar(config, sources);
   const slack = await new StandIn(['C0ALERTS'], clock).start();
   const access = { botToken: TOKENS.bot, apiUrl: slack.apiUrl, transport: { appToken: TOKENS.app } };
-  const monitor = { config, calendar, slack: config.slack, store, sources, learners: new Learners(), clock };
+  const monitor = {
+    config,
+    calendar,
+    slack: config.slack,
+    store,
+    sources,
+    learners: new Learners(),
+    postEvery: 0,
+    clock,
+  };
   const bot = await startBot(monitor, access, pino({ level: 'error' }));
   const stop = () => bot.stop().then(() => Promise.all([slack.stop(), sources.close(), store.close()]));
   return { bot, slack, stop };

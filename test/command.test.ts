@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Person } from '../src/demo/slack/person.js';
@@ -169,6 +169,36 @@ describe('start', () => {
     const { code, stderr } = await run(args, { ...env, [name]: 'xox-wrong', DATABASE_URL: database.url });
     expect([code, stderr]).toEqual([1, expect.stringContaining(`Slack refused ${name} (invalid_auth)`)]);
     expect(stderr).not.toContain('xox-wrong');
+  });
+
+  test('a token that is revoked while it runs is one line and an exit', async () => {
+    const { slack, args, env } = await setUp();
+    const bot = launch(args, { ...env, DATABASE_URL: database.url });
+    await expect.poll(() => slack.workspace.messages.length, soon).toBe(1);
+    slack.interfere = (method) => (method === 'apps.connections.open' ? { error: 'invalid_auth' } : null);
+    slack.dropSockets();
+    const { code, stderr } = await bot.ended;
+    expect([code, stderr.trimEnd().split('\n').at(-1)]).toEqual([
+      1,
+      expect.stringContaining('Slack refused SLACK_APP_TOKEN'),
+    ]);
+  });
+
+  test('SIGHUP reloads a good config and survives a bad one, and no password reaches Slack or the log', async () => {
+    const { slack, args, env } = await setUp();
+    const bot = launch(args, { ...env, DATABASE_URL: database.url });
+    await expect.poll(() => slack.workspace.messages.length, soon).toBe(1);
+    const good = readFileSync(args[2], 'utf8');
+    writeFileSync(args[2], `${good}\nnonsense: 1`);
+    bot.child.kill('SIGHUP');
+    await expect.poll(() => bot.output.stderr, soon).toMatch(/the old one stays.*nonsense/);
+
+    // The database's own error quotes the name of the table, which here is also the password.
+    const url = Object.assign(new URL(database.url), { password: new URL(database.url).password || 'hunter2_secret' });
+    writeFileSync(args[2], good.replace(database.url, url.href).replace('raw.rows', `raw.${url.password}`));
+    bot.child.kill('SIGHUP');
+    await expect.poll(() => JSON.stringify(slack.workspace.messages), soon).toContain('relation \\"raw.[hidden]');
+    expect(bot.output.stderr).not.toContain(url.password);
   });
 
   test('a missing scope is named', async () => {

@@ -132,7 +132,12 @@ describe('a calendar as people save it', () => {
       'other headers and dates',
       'Show, Start Date,END DATE,Time zone,Notes\nmässa,13.04.2027,15 Apr 2027,Europe/Berlin,x',
     ],
-  ])('%s', (_, csv) => expect(loadConfig(withCsv(csv), {}).calendar).toEqual(loadConfig(withCsv(clean), {}).calendar));
+  ])('%s', (_, csv) =>
+    expect(loadConfig(withCsv(csv), {}).calendar).toEqual({
+      ...loadConfig(withCsv(clean), {}).calendar,
+      file: expect.any(String),
+    }),
+  );
 
   test.each([
     [clean.replace('timezone', 'timezon'), 'shows.csv:1: Column "timezon" is not known. Did you mean "timezone"?'],

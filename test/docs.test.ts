@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { loadConfig } from '../src/config/load.js';
-import { SCOPES } from '../src/slack/connect.js';
+import { HISTORY_SCOPES, SCOPES } from '../src/slack/connect.js';
 import { folderWith } from './support/files.js';
 
 const pages = [
@@ -16,7 +16,7 @@ const fenced = (page: string, language: string) =>
   [...readFileSync(page, 'utf8').matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map((match) => match[1]);
 
 test('the manifest asks for the scopes that the bot needs, and no more', () => {
-  expect(parse(readFileSync('manifest.yml', 'utf8')).oauth_config.scopes.bot).toEqual(SCOPES);
+  expect(parse(readFileSync('manifest.yml', 'utf8')).oauth_config.scopes.bot).toEqual([...SCOPES, ...HISTORY_SCOPES]);
 });
 
 test('every whole config in the docs loads', () => {

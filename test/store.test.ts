@@ -26,7 +26,9 @@ test('the embedded store syncs each commit to disk, and refuses a newer schema',
 });
 
 test.runIf(onRealPostgres)('processes that start together migrate once', async () => {
-  const { database } = await start('03-01 08:00');
+  const world = await start('03-01 08:00');
+  await world.stop();
+  const { database } = world;
   await database.run('drop schema showfresh cascade');
   const stores = await Promise.all([1, 2, 3].map(() => openStore(database.url, '')));
   await Promise.all(stores.map((store) => store.close()));
@@ -34,7 +36,9 @@ test.runIf(onRealPostgres)('processes that start together migrate once', async (
 });
 
 test.runIf(onRealPostgres)('a role that owns only the schema will do, whatever its date style', async () => {
-  const { database } = await start('03-01 08:00');
+  const world = await start('03-01 08:00');
+  await world.stop();
+  const { database } = world;
   const role = `showfresh_test_${process.pid}`;
   await database.run(`drop schema showfresh cascade; create role ${role} login password 'x';
     alter role ${role} set datestyle = 'SQL, DMY'; create schema showfresh authorization ${role}`);

@@ -1,4 +1,5 @@
 import { type Logger, pino } from 'pino';
+import { redacted } from '../config/secrets.js';
 
 /** JSON lines on stderr. Of an error, only its message and stack: a driver's other fields can hold rows or secrets. */
 export function createLog(level: string): Logger {
@@ -10,6 +11,7 @@ export function createLog(level: string): Logger {
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
       serializers: { err },
+      hooks: { streamWrite: redacted },
     },
     process.stderr,
   );

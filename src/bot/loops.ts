@@ -1,68 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Feed } from '../config/config.js';
+import { SECOND } from '../freshness/time.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { dueRoutines, runRoutine } from '../monitor/routine.js';
-import { claimDueFeeds, sweepFeed } from '../monitor/sweep.js';
-import type { Sender } from '../slack/sender.js';
+import { claimDueFeed, sweepFeed } from '../monitor/sweep.js';
+import { collectAcknowledgements } from '../pagerduty/acknowledgements.js';
+import { drain, type Route } from './drain.js';
+import type { Jobs } from './jobs.js';
 
-/** The bot's recurring work. What is due is in the store; this only keeps a job from overlapping itself. */
+/** A sweep hears of answers in PagerDuty before it escalates, but a slow PagerDuty must not delay a page. */
+const LONGEST_WAIT_FOR_PAGER = 2 * SECOND;
+
+/** The bot's recurring work. What is due is in the store, so any replica may take it. */
 export class Loops {
-  private readonly running = new Map<string, Promise<void>>();
-  private deliverAgain = false;
-
   constructor(
     private readonly monitor: Monitor,
-    private readonly sender: Sender,
+    private readonly routes: Readonly<Record<string, Route>>,
+    private readonly jobs: Jobs,
     private readonly log: Logger,
   ) {}
 
-  /** Starts a job unless it is running, and gives the run either way. A failure is logged and stops nothing else. */
-  private once(job: string, work: () => Promise<void>): Promise<void> {
-    const run =
-      this.running.get(job) ??
-      work()
-        .catch((error: unknown) => this.log.error({ err: error }, `${job} failed, and will be tried again`))
-        .finally(() => this.running.delete(job));
-    this.running.set(job, run);
-    return run;
+  /** Each route on its own, so that one service's outage does not hold up another's pages. */
+  async deliver(): Promise<void> {
+    const runs = Object.entries(this.routes).map(([name, route]) =>
+      this.jobs.again(`delivery to ${name}`, () => drain(this.monitor, route, this.log)),
+    );
+    await Promise.all(runs);
   }
 
-  deliver(): Promise<void> {
-    this.deliverAgain = true;
-    return this.once('delivery', async () => {
-      while (this.deliverAgain) {
-        this.deliverAgain = false;
-        await this.sender.drain();
-      }
-    });
+  private hearPager(): Promise<unknown> {
+    if (!this.monitor.config.pagerDuty?.apiToken) return Promise.resolve();
+    const heard = this.jobs.once('reading PagerDuty', () => collectAcknowledgements(this.monitor));
+    return Promise.race([heard, sleep(LONGEST_WAIT_FOR_PAGER, null, { ref: false })]);
   }
 
-  /** Each feed is a job of its own, so a slow one delays no other's page. */
+  /** Each feed is a job of its own, so a slow one delays no other's page. Replicas take turns at claiming them. */
   private async sweep(): Promise<void> {
-    const { feeds } = this.monitor.config;
+    const { monitor, jobs } = this;
+    const { feeds } = monitor.config;
     const jobOf = ({ name }: Feed): string => `sweep of ${name}`;
-    await this.once('scheduling', async () => {
-      const waiting = feeds.filter((feed) => !this.running.has(jobOf(feed)));
-      for (const feed of await claimDueFeeds(this.monitor, waiting)) {
-        void this.once(jobOf(feed), () => sweepFeed(this.monitor, feed).then(() => void this.deliver()));
+    await jobs.once('scheduling', async () => {
+      const waiting = new Set(feeds.filter((feed) => !jobs.current(jobOf(feed))));
+      let heard: Promise<unknown> | undefined;
+      for (;;) {
+        const feed = await claimDueFeed(monitor, [...waiting]);
+        if (!feed) return;
+        waiting.delete(feed);
+        heard ??= this.hearPager();
+        void jobs.once(jobOf(feed), async () => {
+          await heard;
+          await sweepFeed(monitor, feed);
+          void this.deliver();
+        });
       }
     });
-    await Promise.all(feeds.map((feed) => this.running.get(jobOf(feed))));
+    await Promise.all(feeds.map((feed) => jobs.current(jobOf(feed))));
   }
 
   /** Does all that is due. Digests wait for the sweeps, so that they tell of the present. */
   async step(): Promise<void> {
-    void this.deliver();
     await this.sweep();
-    await this.once('routines', async () => {
+    await this.jobs.once('routines', async () => {
       for (const { name, since } of await dueRoutines(this.monitor)) {
-        await this.once(name, () => runRoutine(this.monitor, name, since));
+        await this.jobs.once(name, () => runRoutine(this.monitor, name, since));
       }
     });
     await this.deliver();
-  }
-
-  async settled(): Promise<void> {
-    while (this.running.size > 0) await Promise.all(this.running.values());
   }
 }

@@ -1,46 +1,62 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { startBot } from '../bot/bot.js';
 import { createLog } from '../bot/log.js';
 import { readDatabaseUrl, readLogLevel, readSlackAccess } from '../config/environment.js';
-import { loadConfig } from '../config/load.js';
-import { refuse } from '../config/problems.js';
+import { loadConfig, slackOf } from '../config/load.js';
+import { SECOND } from '../freshness/time.js';
 import { countText, durationText } from '../freshness/words.js';
 import { readCalendar } from '../monitor/calendar.js';
 import { checksOf } from '../monitor/checks.js';
 import { Learners } from '../monitor/learners.js';
+import { isBadToken, setupError } from '../slack/errors.js';
 import { openSources } from '../sources/open.js';
 import { embeddedFolder, openStore } from '../store/open.js';
+import { exitCodeFor } from './failure.js';
 import { stopRequested } from './signals.js';
 
-export async function start(options: { config: string }): Promise<void> {
+/** Slack allows about one message a second in a channel. */
+const POST_EVERY = SECOND;
+/** Supervisors commonly kill after ten seconds. What is left by then is safe in the outbox. */
+const LONGEST_DRAIN = 8 * SECOND;
+
+async function run(file: string): Promise<void> {
   const { env } = process;
-  const config = loadConfig(options.config, env);
-  const slack =
-    config.slack ??
-    refuse([config.locate({ path: ['slack'], message: 'is needed to start. Add slack: { alerts: C0123ABCD }.' })]);
+  const config = loadConfig(file, env);
+  const slack = slackOf(config);
   const [access, databaseUrl, log] = [readSlackAccess(env), readDatabaseUrl(env), createLog(readLogLevel(env))];
+  // Without a listener, a SIGHUP during start-up would end the process.
+  process.on('SIGHUP', () => {});
   const sources = openSources(config);
-  try {
-    const calendar = await readCalendar(config, sources);
-    const store = await openStore(databaseUrl, config.file);
-    try {
-      const monitor = { config, calendar, slack, store, sources, learners: new Learners(), clock: Date.now };
-      const bot = await startBot(monitor, access, log);
-      const stopping = stopRequested();
-      bot.run();
-      log.info(
-        {
-          slack: bot.port === null ? 'Socket Mode' : `HTTP, port ${bot.port}`,
-          store: databaseUrl ? 'Postgres' : embeddedFolder(config.file),
-        },
-        `Watching ${countText(checksOf(monitor).length, 'check')} every ${durationText(config.checkEvery)}`,
-      );
-      await stopping;
-      log.info('Stopping');
-      await bot.stop();
-    } finally {
-      await store.close();
-    }
-  } finally {
-    await sources.close();
-  }
+  const calendar = await readCalendar(config, sources);
+  const store = await openStore(databaseUrl, config.file);
+  const monitor = {
+    config,
+    calendar,
+    slack,
+    store,
+    sources,
+    learners: new Learners(),
+    clock: Date.now,
+    postEvery: POST_EVERY,
+  };
+  const bot = await startBot(monitor, access, log);
+  const stopping = stopRequested();
+  process.on('SIGHUP', () => void bot.reload(() => loadConfig(file, env)));
+  bot.run();
+  log.info(
+    { port: bot.port ?? undefined, store: databaseUrl ? 'Postgres' : embeddedFolder(config.file) },
+    `Watching ${countText(checksOf(monitor).length, 'check')} every ${durationText(config.checkEvery)}`,
+  );
+  await stopping;
+  log.info('Stopping');
+  await Promise.race([bot.stop().then(() => store.close()), sleep(LONGEST_DRAIN)]);
+}
+
+/** It ends the process itself, as a hung source or the SDK's retries would otherwise keep it alive. */
+export async function start(options: { config: string }): Promise<never> {
+  const fail = (error: unknown): never => process.exit(exitCodeFor(error));
+  // A token that is revoked while the bot runs surfaces here, from the socket's reconnection.
+  process.on('unhandledRejection', (error) => fail(isBadToken(error) ? setupError('SLACK_APP_TOKEN', error) : error));
+  await run(options.config).catch(fail);
+  return process.exit(0);
 }

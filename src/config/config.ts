@@ -51,11 +51,20 @@ export interface SlackConfig {
   alerts: string;
   digest: string;
   report: string;
+  /** Takes what another channel refuses. */
+  fallback?: string;
   /** Other workspaces of the same organisation, whose members may press buttons. */
   teams: string[];
 }
 
-export type CalendarConfig = { editions: Edition[] } | { source: string; query: string };
+export interface PagerDutyConfig {
+  routingKey: string;
+  eventsUrl: string;
+  apiToken: string | null;
+  apiUrl: string;
+}
+
+export type CalendarConfig = { editions: Edition[]; file?: string } | { source: string; query: string };
 
 export interface Config {
   file: string;
@@ -65,6 +74,8 @@ export interface Config {
   slack: SlackConfig | null;
   schedule: { digest: string; report: string };
   paging: Paging;
+  pagerDuty: PagerDutyConfig | null;
+  heartbeat: string | null;
   sources: ReadonlyMap<string, SourceConfig>;
   calendar: CalendarConfig;
   feeds: Feed[];

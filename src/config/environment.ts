@@ -1,14 +1,22 @@
 import { z } from 'zod';
 import { findingsOf, oneOf, text, wholeNumber } from './fields.js';
 import { refuse } from './problems.js';
+import { secret, urlWithSecrets } from './secrets.js';
 import type { Environment } from './yaml-file.js';
 
-export type Transport = { appToken: string } | { signingSecret: string; port: number; host: string | undefined };
+export type Transport = { appToken: string } | { signingSecret: string };
+
+export interface Listen {
+  port: number;
+  host: string | undefined;
+}
 
 export interface SlackAccess {
   botToken: string;
   apiUrl: string | undefined;
   transport: Transport;
+  /** Needed over HTTP. In Socket Mode it serves health and metrics alone. */
+  listen?: Listen;
 }
 
 function read<T>(schema: z.ZodType<T>, env: Environment): T {
@@ -27,7 +35,7 @@ function read<T>(schema: z.ZodType<T>, env: Environment): T {
 
 export function readDatabaseUrl(env: Environment): string | null {
   const url = text.regex(/^postgres(ql)?:\/\//, 'must start with postgres://. Unset it to use the embedded store.');
-  return read(z.object({ DATABASE_URL: url.optional() }), env).DATABASE_URL ?? null;
+  return read(z.object({ DATABASE_URL: url.transform(urlWithSecrets).optional() }), env).DATABASE_URL ?? null;
 }
 
 export function readLogLevel(env: Environment): string {
@@ -38,11 +46,11 @@ export function readLogLevel(env: Environment): string {
 export function readSlackAccess(env: Environment): SlackAccess {
   const schema = z
     .object({
-      SLACK_BOT_TOKEN: text,
-      SLACK_APP_TOKEN: text.optional(),
-      SLACK_SIGNING_SECRET: text.optional(),
+      SLACK_BOT_TOKEN: text.transform(secret),
+      SLACK_APP_TOKEN: text.transform(secret).optional(),
+      SLACK_SIGNING_SECRET: text.transform(secret).optional(),
       SLACK_API_URL: z.url('is not a web address. Unset it to use Slack itself.').optional(),
-      PORT: wholeNumber(0, 65535).default(3000),
+      PORT: wholeNumber(0, 65535).optional(),
       HOST: text.optional(),
     })
     .refine((set) => set.SLACK_APP_TOKEN || set.SLACK_SIGNING_SECRET, {
@@ -56,6 +64,7 @@ export function readSlackAccess(env: Environment): SlackAccess {
     apiUrl: set.SLACK_API_URL?.replace(/\/?$/, '/'),
     transport: set.SLACK_APP_TOKEN
       ? { appToken: set.SLACK_APP_TOKEN }
-      : { signingSecret: set.SLACK_SIGNING_SECRET ?? '', port: set.PORT, host: set.HOST },
+      : { signingSecret: set.SLACK_SIGNING_SECRET ?? '' },
+    listen: set.SLACK_APP_TOKEN && set.PORT === undefined ? undefined : { port: set.PORT ?? 3000, host: set.HOST },
   };
 }

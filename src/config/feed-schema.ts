@@ -13,8 +13,9 @@ import {
   personId,
   readAs,
   text,
+  webAddress,
 } from './fields.js';
-import { BadValue, readDay, readTimeRange, readWeekday, readZone } from './values.js';
+import { readDay, readTimeRange, readWeekday, readZone } from './values.js';
 
 const column: z.ZodType<Column> = byShape<Column>((input) =>
   typeof input === 'object' ? mapping({ sql: text }) : text.transform((name) => ({ name })),
@@ -52,10 +53,7 @@ const fields = mapping({
   overrides: z.record(z.string(), mapping(overridable).partial()).default({}),
   channel: channelId.optional(),
   why: text.max(500, 'is over 500 characters. Shorten it, and link to the rest as the runbook.').optional(),
-  runbook: readAs((value) => {
-    if (/^https?:\/\//i.test(value) && URL.canParse(value) && value.length <= 1000) return new URL(value).href;
-    throw new BadValue('is not a web address of up to 1,000 characters. Write it like https://wiki.example.com/scans.');
-  }).optional(),
+  runbook: webAddress.optional(),
   reviewed: readAs(readDay).optional(),
 });
 

@@ -69,6 +69,11 @@ export const zone: z.ZodType<string> = readAs(readZone);
 export const channelId: z.ZodType<string> = slackId(/^[CGD][A-Z0-9_]+$/, 'a channel, such as C0123ABCD');
 export const personId: z.ZodType<string> = slackId(/^[UWS][A-Z0-9_]+$/, 'a user (U0123ABCD) or a group (S0123ABCD)');
 
+export const webAddress: z.ZodType<string> = readAs((value) => {
+  if (/^https?:\/\//i.test(value) && URL.canParse(value) && value.length <= 1000) return new URL(value).href;
+  throw new BadValue('is not a web address of up to 1,000 characters. Write it like https://example.com/page.');
+});
+
 export type Path = readonly PropertyKey[];
 
 /** A problem that has a place in the input but no line yet. */

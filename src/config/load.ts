@@ -5,7 +5,7 @@ import { calendarOf } from '../freshness/calendar.js';
 import { DAY, HOUR, isZone, MINUTE, SECOND } from '../freshness/time.js';
 import { calendarFindings } from './calendar-references.js';
 import { readCalendarCsv } from './calendar-table.js';
-import type { CalendarConfig, Config, Feed } from './config.js';
+import type { CalendarConfig, Config, Feed, SlackConfig } from './config.js';
 import { type ReadEditions, readEditions } from './editions.js';
 import { feedConflicts, feedSchema } from './feed-schema.js';
 import {
@@ -19,10 +19,12 @@ import {
   readAs,
   slackId,
   text,
+  webAddress,
   wholeNumber,
   zone,
 } from './fields.js';
 import { refuse, suggest } from './problems.js';
+import { secret, urlWithSecrets } from './secrets.js';
 import { readTextFile } from './text-file.js';
 import { BadValue } from './values.js';
 import { type Environment, readYamlFile, type YamlFile } from './yaml-file.js';
@@ -39,7 +41,9 @@ const cron = readAs((value) => {
 
 const source = mapping({
   // The message leaves the value out, since it holds a password. An unset variable has its own message.
-  url: text.regex(/^postgres(ql)?:\/\/|\$\{\w+\}/, 'must start with postgres://, the only kind of source.'),
+  url: text
+    .regex(/^postgres(ql)?:\/\/|\$\{\w+\}/, 'must start with postgres://, the only kind of source.')
+    .transform(urlWithSecrets),
   timeout: duration.default(30 * SECOND),
   connections: wholeNumber(1, 64).default(4),
 });
@@ -64,6 +68,7 @@ const settingsSchema = mapping({
     alerts: channelId,
     digest: channelId.optional(),
     report: channelId.optional(),
+    fallback: channelId.optional(),
     teams: listOf(slackId(/^[TE][A-Z0-9_]+$/, 'a workspace, such as T0123ABCD')).default([]),
   }).optional(),
   schedule: mapping({ digest: cron.default('0 7 * * *'), report: cron.default('0 7 * * 1') }).prefault({}),
@@ -72,6 +77,13 @@ const settingsSchema = mapping({
     escalate_after: duration.default(30 * MINUTE),
     escalate_to: personId.optional(),
   }).prefault({}),
+  pagerduty: mapping({
+    routing_key: text.transform(secret),
+    events_url: webAddress.default('https://events.pagerduty.com/v2/enqueue'),
+    api_token: text.transform(secret).optional(),
+    api_url: webAddress.default('https://api.pagerduty.com'),
+  }).optional(),
+  heartbeat: webAddress.transform(secret).optional(),
   sources: z.record(z.string(), source),
   // These are read one by one below, so that a problem in one part hides none in another.
   calendar: z.unknown().optional(),
@@ -132,13 +144,13 @@ class ConfigReader {
       locate: ({ path, message }: Finding) =>
         this.yaml.locate({ path: ['calendar', 'shows', index, ...path], message }),
     }));
-    const { editions, problems } = file ? this.calendarFile(file, homeZone) : readEditions(rows, homeZone);
+    const path = file && (isAbsolute(file) ? file : join(dirname(this.file), file));
+    const { editions, problems } = path ? this.calendarFile(path, homeZone) : readEditions(rows, homeZone);
     for (const problem of problems) this.yaml.problems.push(problem);
-    return problems.length > 0 ? null : { editions };
+    return problems.length > 0 ? null : { editions, file: path };
   }
 
-  private calendarFile(written: string, homeZone: string): ReadEditions {
-    const file = isAbsolute(written) ? written : join(dirname(this.file), written);
+  private calendarFile(file: string, homeZone: string): ReadEditions {
     let csv: string;
     try {
       csv = readTextFile(file);
@@ -160,7 +172,7 @@ export function loadConfig(file: string, env: Environment): Config {
   if (calendar && 'editions' in calendar) reader.note(calendarFindings(feeds, calendarOf(calendar.editions)));
   if (!settings || !calendar || yaml.problems.length > 0) refuse(yaml.problems);
 
-  const { slack, paging } = settings;
+  const { slack, paging, pagerduty } = settings;
   return {
     file,
     timezone: settings.timezone,
@@ -175,9 +187,24 @@ export function loadConfig(file: string, env: Environment): Config {
       escalateAfter: paging.escalate_after,
       escalateTo: paging.escalate_to ?? null,
     },
+    pagerDuty: pagerduty
+      ? {
+          routingKey: pagerduty.routing_key,
+          eventsUrl: pagerduty.events_url,
+          apiToken: pagerduty.api_token ?? null,
+          apiUrl: pagerduty.api_url.replace(/\/$/, ''),
+        }
+      : null,
+    heartbeat: settings.heartbeat ?? null,
     sources: new Map(Object.entries(settings.sources).map(([name, source]) => [name, { name, ...source }])),
     calendar,
     feeds,
     locate: yaml.locate,
   };
+}
+
+export function slackOf({ slack, locate }: Config): SlackConfig {
+  return (
+    slack ?? refuse([locate({ path: ['slack'], message: 'is needed to start. Add slack: { alerts: C0123ABCD }.' })])
+  );
 }

@@ -54,7 +54,16 @@ export class Simulation {
     const slack = await new StandIn([CHANNEL], clock).start();
     const store = await openStore(postgres.url, CONFIG);
     if (!config.slack) throw new Error('The demo config names no channel');
-    const monitor = { config, calendar, slack: config.slack, store, sources, learners: new Learners(), clock };
+    const monitor = {
+      config,
+      calendar,
+      slack: config.slack,
+      store,
+      sources,
+      learners: new Learners(),
+      postEvery: 0,
+      clock,
+    };
     const access = { botToken: TOKENS.bot, apiUrl: slack.apiUrl, transport: { appToken: TOKENS.app } };
     const simulation = new Simulation(time, postgres, company, monitor, await startBot(monitor, access, log), slack);
     await simulation.setScene();

@@ -15,7 +15,7 @@ export function act(monitor: Monitor, incidentId: number, action: Action, by: st
     if (!incident) return { refused: 'ended' };
     const response = respondTo(incident, action, by, now);
     if ('refused' in response) return response;
-    await recordEvent(sql, incidentId, response, now);
+    await recordEvent(sql, monitor, incidentId, response, now);
     if (action.kind === 'acknowledge' || action.kind === 'close')
       await reviewStrikes(sql, monitor, incident.members, now);
     return null;
@@ -30,7 +30,7 @@ export async function checkNow(monitor: Monitor, incidentId: number, by: string)
   await Promise.all(monitor.config.feeds.filter(({ name }) => names.has(name)).map((feed) => sweepFeed(monitor, feed)));
   // Recorded afterwards, so that the message is edited with what was found, even if that ended the incident.
   return change(monitor.store, async (sql) => {
-    await recordEvent(sql, incidentId, { kind: 'checked', by }, monitor.clock());
+    await recordEvent(sql, monitor, incidentId, { kind: 'checked', by }, monitor.clock());
     return (await incidentById(sql, incidentId)) ?? { refused: 'ended' };
   });
 }

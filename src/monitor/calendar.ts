@@ -1,8 +1,9 @@
 import { calendarFindings } from '../config/calendar-references.js';
-import { readCalendarTable } from '../config/calendar-table.js';
+import { readCalendarCsv, readCalendarTable } from '../config/calendar-table.js';
 import type { Config, Feed } from '../config/config.js';
 import { MOST_EDITIONS } from '../config/editions.js';
 import { refuse } from '../config/problems.js';
+import { readTextFile } from '../config/text-file.js';
 import { type Calendar, calendarOf } from '../freshness/calendar.js';
 import type { Sources } from '../sources/open.js';
 import { SourceError } from '../sources/source.js';
@@ -27,6 +28,18 @@ export async function readCalendar(config: Config, sources: Sources): Promise<Ca
     problems.length > 0
       ? problems.map(({ line, message }) => ({ path, message: line ? `row ${line}: ${message}` : message }))
       : calendarFindings(config.feeds, calendar);
+  if (findings.length > 0) refuse(findings.map(config.locate));
+  return calendar;
+}
+
+/** As it stands now, where `readCalendar` gives a file as it was when the config was loaded. */
+export async function rereadCalendar(config: Config, sources: Sources): Promise<Calendar> {
+  const file = 'file' in config.calendar && config.calendar.file;
+  if (!file) return readCalendar(config, sources);
+  const { editions, problems } = readCalendarCsv(file, readTextFile(file), config.timezone);
+  if (problems.length > 0) refuse(problems);
+  const calendar = calendarOf(editions);
+  const findings = calendarFindings(config.feeds, calendar);
   if (findings.length > 0) refuse(findings.map(config.locate));
   return calendar;
 }

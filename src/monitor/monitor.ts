@@ -11,6 +11,8 @@ export interface Monitor extends Portfolio, Readers {
   slack: SlackConfig;
   store: Store;
   clock: Clock;
+  /** The least time between posts in one channel. */
+  postEvery: Duration;
 }
 
 /** A result older than this means that sweeps have stopped. It allows for two missed sweeps, or one slow one. */

@@ -1,42 +1,69 @@
 import type { Result } from '../freshness/result.js';
-import type { Instant } from '../freshness/time.js';
-import { addEvent } from '../store/incidents.js';
-import { enqueue } from '../store/outbox.js';
+import type { Instant, Span } from '../freshness/time.js';
+import { addEvent, channelOfIncident } from '../store/incidents.js';
+import { enqueue, type Method, withdrawUnsent } from '../store/outbox.js';
 import type { Sql } from '../store/store.js';
 import type { Happening } from '../triage/incident.js';
+import { type PagerAction, pagerActions } from '../triage/pager.js';
 import type { Snooze } from '../triage/snooze.js';
 import type { Flag } from '../triage/strikes.js';
+import type { Portfolio } from './checks.js';
 import type { Digest } from './digest.js';
 import type { Report } from './report.js';
 
-/** Something people must be told. Those about an incident are worded as they are sent, from its state by then. */
-export type Notice =
-  | { kind: 'incident'; incidentId: number; pageId: number | null }
-  | { kind: 'reply'; incidentId: number; eventId: number }
-  | { kind: 'flags'; channel: string; flags: Flag[] }
-  | { kind: 'flags_cleared'; channel: string; flags: Flag[]; by: string; reason: string }
-  | { kind: 'snoozes_ended'; channel: string; ended: { snooze: Snooze; result: Result }[] }
-  | { kind: 'digest'; channel: string; digest: Digest }
-  | { kind: 'report'; channel: string; report: Report };
+export type Announcement = { channel: string; replaces?: number } & (
+  | { kind: 'flags'; flags: Flag[] }
+  | { kind: 'flags_cleared'; flags: Flag[]; by: string; reason: string }
+  | { kind: 'snoozes_ended'; ended: { snooze: Snooze; result: Result }[] }
+  | { kind: 'blind'; span: Span; zone: string }
+  | { kind: 'digest'; digest: Digest }
+  | { kind: 'report'; report: Report }
+);
+
+/** These are worded as they are sent, from the incident's state by then. */
+type IncidentNotice = { incidentId: number } & (
+  | { kind: 'incident'; pageId: number | null }
+  | { kind: 'reply'; eventId: number }
+  | { kind: 'forward'; eventId: number; action: PagerAction }
+);
+
+/** Something people must be told. */
+export type Notice = Announcement | IncidentNotice;
 
 const PRIORITY = { page: 0, news: 1, reading: 2 };
 
-export function announce(sql: Sql, notice: Extract<Notice, { channel: string }>, now: Instant): Promise<void> {
-  const priority = notice.kind === 'digest' || notice.kind === 'report' ? PRIORITY.reading : PRIORITY.news;
-  return enqueue(sql, `${notice.kind} ${notice.channel}`, priority, notice, now);
+export async function announce(sql: Sql, notice: Announcement, now: Instant): Promise<void> {
+  const { kind, channel } = notice;
+  const reading = kind === 'digest' || kind === 'report';
+  const to = {
+    thread: `${kind} ${channel}`,
+    method: 'post',
+    channel,
+    priority: reading ? PRIORITY.reading : PRIORITY.news,
+  } as const;
+  // After a long outage people need today's digest, not each day's in turn.
+  const replaces = reading ? await withdrawUnsent(sql, to.thread) : 0;
+  await enqueue(sql, to, { ...notice, replaces }, now);
 }
 
-function enqueueFor(
+export function threadOf(incidentId: number, method: Method): string {
+  return `${method === 'pagerduty' ? method : 'incident'} ${incidentId}`;
+}
+
+async function enqueueFor(
   sql: Sql,
-  notice: Extract<Notice, { incidentId: number }>,
+  notice: IncidentNotice,
+  method: Method,
   urgent: boolean,
   now: Instant,
 ): Promise<void> {
-  return enqueue(sql, `incident ${notice.incidentId}`, urgent ? PRIORITY.page : PRIORITY.news, notice, now);
+  const channel = await channelOfIncident(sql, notice.incidentId);
+  const priority = urgent ? PRIORITY.page : PRIORITY.news;
+  return enqueue(sql, { thread: threadOf(notice.incidentId, method), method, channel, priority }, notice, now);
 }
 
 export function refreshMessage(sql: Sql, incidentId: number, now: Instant): Promise<void> {
-  return enqueueFor(sql, { kind: 'incident', incidentId, pageId: null }, false, now);
+  return enqueueFor(sql, { kind: 'incident', incidentId, pageId: null }, 'update', false, now);
 }
 
 /**
@@ -45,15 +72,25 @@ export function refreshMessage(sql: Sql, incidentId: number, now: Instant): Prom
  */
 export async function recordEvent(
   sql: Sql,
+  { config }: Portfolio,
   incidentId: number,
   happening: Happening,
   now: Instant,
   reply: boolean = happening.kind === 'page' || happening.kind === 'escalated',
 ): Promise<void> {
   const eventId = await addEvent(sql, incidentId, happening, now);
-  if (happening.kind === 'page' && happening.reason === 'opened') {
-    return enqueueFor(sql, { kind: 'incident', incidentId, pageId: eventId }, true, now);
+  for (const action of config.pagerDuty ? pagerActions(happening) : []) {
+    await enqueueFor(
+      sql,
+      { kind: 'forward', incidentId, eventId, action },
+      'pagerduty',
+      happening.kind === 'page',
+      now,
+    );
   }
-  if (reply) await enqueueFor(sql, { kind: 'reply', incidentId, eventId }, happening.kind !== 'ended', now);
+  if (happening.kind === 'page' && happening.reason === 'opened') {
+    return enqueueFor(sql, { kind: 'incident', incidentId, pageId: eventId }, 'post', true, now);
+  }
+  if (reply) await enqueueFor(sql, { kind: 'reply', incidentId, eventId }, 'post', happening.kind !== 'ended', now);
   await refreshMessage(sql, incidentId, now);
 }

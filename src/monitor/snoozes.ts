@@ -49,14 +49,14 @@ export function snoozeChecks(
 }
 
 /** Ends the checks' snoozes early, and gives the checks that had one. */
-export function unsnoozeChecks({ store, clock }: Monitor, checks: readonly Check[], by: string): Promise<CheckId[]> {
-  return change(store, async (sql) => {
-    const now = clock();
+export function unsnoozeChecks(monitor: Monitor, checks: readonly Check[], by: string): Promise<CheckId[]> {
+  return change(monitor.store, async (sql) => {
+    const now = monitor.clock();
     const ids = checks.map(idOf);
     const ended = await endSnoozes(sql, ids, now, true);
     for (const incident of await incidentsOfChecks(sql, ids, 'open')) {
       const pressed = snoozesOfIncident(incident, now);
-      if (pressed.length > 0) await recordEvent(sql, incident.id, { kind: 'snoozed', by, until: now }, now);
+      if (pressed.length > 0) await recordEvent(sql, monitor, incident.id, { kind: 'snoozed', by, until: now }, now);
       ended.push(...pressed);
     }
     return [...new Map(ended.map((snooze) => [keyOf(snooze), snooze])).values()];

@@ -1,7 +1,7 @@
 import type { Feed } from '../config/config.js';
 import { type CheckId, keyOf, sameCheck } from '../freshness/result.js';
 import type { Instant } from '../freshness/time.js';
-import { beginSchedules, claimFeeds, makeFeedsDue } from '../store/due.js';
+import { beginSchedules, claimFeed, makeFeedsDue, markSwept, sweptAt } from '../store/due.js';
 import { clearFlags, raisedFlags } from '../store/flags.js';
 import {
   createIncident,
@@ -21,12 +21,12 @@ import { type Move, movesFor, REOPEN_WITHIN } from '../triage/transitions.js';
 import { checksOf, idOf } from './checks.js';
 import { evaluateFeed } from './evaluate.js';
 import { reviewStrikes } from './flags.js';
-import { channelOf, type Monitor } from './monitor.js';
+import { channelOf, type Monitor, shelfLife } from './monitor.js';
 import { announce, recordEvent, refreshMessage } from './notices.js';
 import { recordResults } from './record.js';
 import { SCHEDULES } from './schedule.js';
 
-async function apply(sql: Sql, move: Move, now: Instant): Promise<void> {
+async function apply(sql: Sql, monitor: Monitor, move: Move, now: Instant): Promise<void> {
   if (move.move === 'end') {
     const { incident, endings } = move;
     const checks = endings.map(({ member: { feed, show, since }, ending }) => ({
@@ -37,17 +37,18 @@ async function apply(sql: Sql, move: Move, now: Instant): Promise<void> {
     }));
     await endMembers(sql, checks, now);
     // A source comes back one feed at a time, which is one piece of news.
-    const reply = incident.kind === 'stale' || endings.length === openMembers(incident).length;
-    return recordEvent(sql, incident.id, { kind: 'ended', checks }, now, reply);
+    const last = endings.length === openMembers(incident).length;
+    const reply = incident.kind === 'stale' || last;
+    return recordEvent(sql, monitor, incident.id, { kind: 'ended', checks, last }, now, reply);
   }
   if (move.move === 'blind') {
     if (move.results.length === 0) return refreshMessage(sql, move.incident.id, now);
-    return recordEvent(sql, move.incident.id, pageAbout('blind', move.results), now);
+    return recordEvent(sql, monitor, move.incident.id, pageAbout('blind', move.results), now);
   }
   const id = move.move === 'open' ? await createIncident(sql, move, now) : move.incident.id;
   await enlist(sql, id, move.results, now);
   if (move.move === 'join') return refreshMessage(sql, id, now);
-  return recordEvent(sql, id, pageAbout(move.move === 'open' ? 'opened' : 'reopened', move.results), now);
+  return recordEvent(sql, monitor, id, pageAbout(move.move === 'open' ? 'opened' : 'reopened', move.results), now);
 }
 
 async function announceEndedSnoozes(
@@ -82,12 +83,12 @@ async function triage(sql: Sql, monitor: Monitor, feed: Feed, stored: StoredResu
   const involved = incidents.flatMap(({ members }) => members.map((member) => member.feed));
   const snoozes = await latestSnoozes(sql, [...new Set([...feeds, ...involved])]);
   const moves = movesFor(observations, incidents, snoozes, now);
-  for (const move of moves) await apply(sql, move, now);
+  for (const move of moves) await apply(sql, monitor, move, now);
 
   if (moves.length > 0) incidents = await incidentsSince(sql, now, feeds);
   for (const incident of incidents.filter(isOpen)) {
     const happening = followUp(incident, paging, snoozes, now);
-    if (happening) await recordEvent(sql, incident.id, happening, now);
+    if (happening) await recordEvent(sql, monitor, incident.id, happening, now);
   }
 
   const ruleIds = new Map(stored.map(({ result }) => [keyOf(result), result.ruleId]));
@@ -101,19 +102,33 @@ async function triage(sql: Sql, monitor: Monitor, feed: Feed, stored: StoredResu
   await reviewStrikes(sql, monitor, toReview, now);
 }
 
+/** The first sweep after any kind of downtime finds the gap, so it is told once. */
+async function announceBlindness(sql: Sql, { config, slack }: Monitor, now: Instant): Promise<void> {
+  const from = Math.max(...(await sweptAt(sql)).values());
+  if (from === -Infinity || now - from <= shelfLife(config)) return;
+  await announce(sql, { kind: 'blind', channel: slack.alerts, span: { from, until: now }, zone: config.timezone }, now);
+}
+
 /** Reads a feed, then stores its results, their effect on incidents and the messages owed in one transaction. */
 export async function sweepFeed(monitor: Monitor, feed: Feed): Promise<void> {
-  const { results } = await evaluateFeed(monitor, feed, checksOf(monitor, [feed]), monitor.clock());
+  const { calendar, clock } = monitor;
+  const beganAt = clock();
+  const { results } = await evaluateFeed(monitor, feed, checksOf(monitor, [feed]), beganAt);
   await change(monitor.store, async (sql) => {
+    // After a reload these may be checks that no longer exist. Every feed is due again anyway.
+    if (monitor.calendar !== calendar || !monitor.config.feeds.includes(feed)) return;
     const stored = await recordResults(sql, monitor.config, results);
-    if (stored) await triage(sql, monitor, feed, stored);
+    if (!stored) return;
+    await announceBlindness(sql, monitor, beganAt);
+    await markSwept(sql, feed.name, clock());
+    await triage(sql, monitor, feed, stored);
   });
 }
 
-export async function claimDueFeeds({ store, config, clock }: Monitor, among: readonly Feed[]): Promise<Feed[]> {
+export async function claimDueFeed({ store, config, clock }: Monitor, among: readonly Feed[]): Promise<Feed | null> {
   const names = among.map(({ name }) => name);
-  const due = await claimFeeds(store, names, clock(), config.checkEvery);
-  return among.filter(({ name }) => due.includes(name));
+  const due = await claimFeed(store, names, clock(), config.checkEvery);
+  return among.find(({ name }) => name === due) ?? null;
 }
 
 /** Brings the store in line with the config: every feed is due, and checks that are gone stop counting. */
@@ -127,7 +142,7 @@ export function adoptConfig(monitor: Monitor): Promise<void> {
       const endings = openMembers(incident)
         .filter(isGone)
         .map((member) => ({ member, ending: 'not_watched' as const }));
-      await apply(sql, { move: 'end', incident, endings }, now);
+      await apply(sql, monitor, { move: 'end', incident, endings }, now);
     }
     const orphans = (await raisedFlags(sql)).filter(isGone).map(({ id }) => id);
     await clearFlags(sql, orphans, null, now);

@@ -6,10 +6,12 @@ export class SlackSetupError extends Error {
   override name = 'SlackSetupError';
 }
 
+const DEFAULT_WAIT: Duration = 30 * SECOND;
 const BAD_PAYLOAD = /^(invalid_blocks|invalid_blocks_format|msg_blocks_too_long|msg_too_long|invalid_arguments)$/;
 const MESSAGE_GONE =
-  /^(message_not_found|cant_update_message|edit_window_closed|cannot_reply_to_message|thread_not_found)$/;
-const BAD_CHANNEL = /^(channel_not_found|not_in_channel|is_archived|restricted_action.*)$/;
+  /^(message_not_found|cant_update_message|block_mismatch|edit_window_closed|cannot_reply_to_message|thread_not_found)$/;
+const BAD_CHANNEL =
+  /^(channel_not_found|not_in_channel|is_archived|is_inactive|ekm_access_denied|restricted_action.*)$/;
 const BAD_TOKEN =
   /^(invalid_auth|not_authed|token_revoked|token_expired|account_inactive|not_allowed_token_type|missing_scope)$/;
 
@@ -23,12 +25,28 @@ export const isMessageGone = (error: unknown): boolean => MESSAGE_GONE.test(code
 export const isBadChannel = (error: unknown): boolean => BAD_CHANNEL.test(codeOf(error));
 export const isBadToken = (error: unknown): boolean => BAD_TOKEN.test(codeOf(error));
 
-export function retryDelay(error: unknown, attempts: number): Duration {
+/** A timeout, a dropped connection, a 5xx, a reply that is not Slack's, or one of the two codes that Slack says so of. */
+export function isUnclear(error: unknown): boolean {
+  return askedToWait(error) === null && /^(|internal_error|fatal_error)$/.test(codeOf(error));
+}
+
+/** Null unless it is a rate limit. */
+export function askedToWait(error: unknown): Duration | null {
   if (error instanceof WebAPIRateLimitedError) return error.retryAfter * SECOND;
-  return Math.min(2 ** (attempts - 1), 60) * SECOND;
+  // Without its header, a 429 is thrown as a plain error.
+  return /^rate_?limited$/.test(codeOf(error)) || /valid timeout/.test(String(error)) ? DEFAULT_WAIT : null;
 }
 
 export function reasonOf(error: unknown): string {
   if (isBadChannel(error)) return `${codeOf(error)}: check the channel's id, and /invite the bot to it`;
-  return codeOf(error) || String(error instanceof Error ? error.message : error).slice(0, 200);
+  if (error instanceof WebAPIPlatformError) return codeOf(error) || "a reply that is not Slack's";
+  return String(error instanceof Error ? error.message : error).slice(0, 200);
+}
+
+export function setupError(variable: string, error: unknown): SlackSetupError {
+  return new SlackSetupError(
+    isBadToken(error)
+      ? `Slack refused ${variable} (${reasonOf(error)}). Copy it again from the app's settings.`
+      : `Slack cannot be reached: ${reasonOf(error)}`,
+  );
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { App, BlockAction, RespondFn, SlackViewAction } from '@slack/bolt';
 import type { Logger } from 'pino';
 import { clearFlagsByHand } from '../monitor/flags.js';
@@ -13,8 +12,8 @@ import { clearFlagModal, closeModal, homeView } from './messages/views.js';
 export interface Listening {
   monitor: Monitor;
   log: Logger;
-  /** The workspaces whose members may press buttons. */
-  teams: ReadonlySet<string>;
+  /** The workspace in which the bot is installed. */
+  teamId: string;
   /** Called when the outbox may have something new. */
   deliver(): void;
 }
@@ -29,8 +28,6 @@ interface Click {
   respond: RespondFn;
 }
 
-/** Slack allows 3 s for an ack. */
-const LONGEST_WAIT_BEFORE_ACK = 2000;
 /** Marks a form opened from the Home tab, which must be redrawn afterwards. */
 const FROM_HOME = ' home';
 const FAILED =
@@ -40,9 +37,10 @@ function privately(respond: RespondFn, message: Message): Promise<unknown> {
   return respond({ ...message, response_type: 'ephemeral', replace_original: false });
 }
 
-export function listen(app: App, { monitor, log, teams, deliver }: Listening): void {
+export function listen(app: App, { monitor, log, teamId, deliver }: Listening): void {
   // In a shared channel, `team` is the installing workspace for everyone; only the user's own tells outsiders apart.
-  const isOutsider = ({ user }: BlockAction | SlackViewAction): boolean => !teams.has(user.team_id ?? '');
+  const isOutsider = ({ user }: BlockAction | SlackViewAction): boolean =>
+    ![teamId, ...monitor.slack.teams].includes(user.team_id ?? '');
   const failed = (error: unknown): string => {
     log.error({ err: error }, 'A Slack request failed');
     return FAILED;
@@ -52,7 +50,7 @@ export function listen(app: App, { monitor, log, teams, deliver }: Listening): v
     await app.client.views.publish({ user_id: user, view });
   };
 
-  /** @param ackWhen An answer to a page is acked once it is stored, so that a crash cannot swallow it unseen. */
+  /** @param ackWhen An answer to a page is acked only once it is stored. If it is not, Slack shows the presser an error. */
   function onClick(
     actionId: string,
     ackWhen: 'first' | 'stored',
@@ -71,12 +69,8 @@ export function listen(app: App, { monitor, log, teams, deliver }: Listening): v
         fromReply: Boolean(body.message?.thread_ts && body.message.thread_ts !== body.message.ts),
         respond,
       };
-      const handled = isOutsider(body) ? Promise.resolve(OUTSIDER) : handle(click).catch(failed);
-      if (ackWhen === 'stored') {
-        await Promise.race([handled, sleep(LONGEST_WAIT_BEFORE_ACK, null, { ref: false })]);
-        await ack();
-      }
-      const notice = await handled;
+      const notice = isOutsider(body) ? OUTSIDER : await handle(click).catch(failed);
+      if (ackWhen === 'stored' && notice !== FAILED) await ack();
       deliver();
       if (click.fromHome) await publishHome(click.user, notice);
       else if (notice) await privately(respond, say(notice));

@@ -1,3 +1,4 @@
+import { CLOCK_SKEW } from '../freshness/reading.js';
 import type { Duration, Instant } from '../freshness/time.js';
 import { type Sql, time } from './store.js';
 
@@ -8,17 +9,37 @@ export async function makeFeedsDue(sql: Sql, feeds: readonly string[]): Promise<
   );
 }
 
-/** Takes the feeds whose sweep is due. Due times fall on a grid, so that wake-ups a moment late add no drift. */
-export async function claimFeeds(sql: Sql, feeds: readonly string[], now: Instant, every: Duration): Promise<string[]> {
+/** Takes one feed whose sweep is due. Due times fall on a grid, so that wake-ups a moment late add no drift. */
+export async function claimFeed(
+  sql: Sql,
+  feeds: readonly string[],
+  now: Instant,
+  every: Duration,
+): Promise<string | null> {
   const next = (Math.floor(now / every) + 1) * every;
-  // A due time beyond the next one means that the clock was set back.
-  const rows = await sql.query<{ feed: string }>(
+  // A due time well beyond the next one means that the clock was set back.
+  const [row] = await sql.query<{ feed: string }>(
     `update showfresh.feeds set next_sweep_at = $3
-     where feed = any($1::text[]) and (next_sweep_at is null or next_sweep_at <= $2 or next_sweep_at > $4)
+     where feed = (
+       select feed from showfresh.feeds
+       where feed = any($1::text[]) and (next_sweep_at is null or next_sweep_at <= $2 or next_sweep_at > $4)
+       order by array_position($1::text[], feed) limit 1 for update skip locked)
      returning feed`,
-    [feeds, time(now), time(next), time(next + every)],
+    [feeds, time(now), time(next), time(next + every + CLOCK_SKEW)],
   );
-  return rows.map(({ feed }) => feed);
+  return row?.feed ?? null;
+}
+
+export async function markSwept(sql: Sql, feed: string, now: Instant): Promise<void> {
+  await sql.query('update showfresh.feeds set swept_at = $2 where feed = $1', [feed, time(now)]);
+}
+
+/** When a running bot last finished a sweep of each feed. */
+export async function sweptAt(sql: Sql): Promise<Map<string, Instant>> {
+  const rows = await sql.query<{ feed: string; at: Instant }>(
+    'select feed, swept_at as at from showfresh.feeds where swept_at is not null',
+  );
+  return new Map(rows.map(({ feed, at }) => [feed, at]));
 }
 
 /** A new store owes nothing for the time before it began. */

@@ -6,7 +6,7 @@ import { amongChecks, checkList, keyColumns, type Sql, time } from './store.js';
 /** @param condition SQL over incident_checks; an incident is loaded whole if any of its checks meets it. */
 async function load(sql: Sql, condition: string, values: unknown[]): Promise<Incident[]> {
   const rows = await sql.query<Omit<Incident, 'members' | 'events'>>(
-    `select id, kind, subject, channel, opened_at as "openedAt",
+    `select id, key, kind, subject, channel, opened_at as "openedAt",
        case when message_ts is not null then jsonb_build_object('channel', message_channel, 'ts', message_ts) end as message
      from showfresh.incidents where id in (select incident_id from showfresh.incident_checks where ${condition})
      order by id`,
@@ -53,6 +53,14 @@ export function incidentsSince(sql: Sql, since: Instant, feeds: readonly string[
 
 export function incidentsOfChecks(sql: Sql, checks: readonly CheckId[], which: 'open' | 'all'): Promise<Incident[]> {
   return load(sql, `${amongChecks('$1')} ${which === 'open' ? 'and ended_at is null' : ''}`, [checkList(checks)]);
+}
+
+export async function channelOfIncident(sql: Sql, id: number): Promise<string> {
+  const [row] = await sql.query<{ channel: string }>(
+    'select coalesce(message_channel, channel) as channel from showfresh.incidents where id = $1',
+    [id],
+  );
+  return row?.channel ?? '';
 }
 
 export async function createIncident(

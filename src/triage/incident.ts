@@ -41,7 +41,7 @@ export type Happening =
   | { kind: 'snoozed'; by: string; until: Instant }
   | { kind: 'closed'; by: string; outcome: Outcome; note: string }
   | { kind: 'checked'; by: string }
-  | { kind: 'ended'; checks: EndedCheck[] };
+  | { kind: 'ended'; checks: EndedCheck[]; last: boolean };
 
 /** Ids rise with time across all incidents, and so order events that share an instant. */
 export type IncidentEvent = Happening & { id: number; at: Instant; deliveredAt: Instant | null };
@@ -50,6 +50,8 @@ export type EventOf<Kind extends Happening['kind']> = Extract<IncidentEvent, { k
 /** One fault and its one message. Who owns it and when it next pages follow from its events; neither is stored. */
 export interface Incident {
   id: number;
+  /** Unique beyond this store. */
+  key: string;
   kind: 'stale' | 'unknown';
   /** The feed, or the source if that is what failed. */
   subject: string;
@@ -87,7 +89,9 @@ export function wasOpen({ events }: Incident, check: CheckId, { id }: IncidentEv
 /** A message that waited in the outbox is not sent once events have passed it by. */
 export function isOvertaken(incident: Incident, { id, kind }: IncidentEvent): boolean {
   const later = incident.events.filter((event) => event.id > id);
-  if (kind === 'ended') return later.some((event) => event.kind === 'page' && event.reason === 'reopened');
+  const neverPaged = eventsOf(incident, 'page').every(({ deliveredAt }) => deliveredAt === null);
+  if (kind === 'ended')
+    return neverPaged || later.some((event) => event.kind === 'page' && event.reason === 'reopened');
   return !isOpen(incident) || later.some((event) => ['page', 'acknowledged', 'snoozed', 'closed'].includes(event.kind));
 }
 

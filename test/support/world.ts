@@ -19,6 +19,8 @@ import type { Store } from '../../src/store/store.js';
 import { type Database, onRealPostgres, useDatabase } from './database.js';
 import { at, configFile, ROWS, type Setup } from './files.js';
 
+const BLIND = /after being blind/;
+
 /** All that a person reads in a message or a view, with dates as their fallback text. */
 export function read({ blocks }: { blocks: unknown[] }) {
   const texts: string[] = [];
@@ -65,8 +67,19 @@ export class World {
   /** Top-level messages in the alert channel. */
   get pages() {
     return this.messages.filter(
-      ({ channel, threadTs, visibleTo }) => channel === 'C0ALERTS' && !threadTs && !visibleTo,
+      ({ channel, threadTs, visibleTo, text }) =>
+        channel === 'C0ALERTS' && !BLIND.test(text) && !threadTs && !visibleTo,
     );
+  }
+
+  /** Says that the bot was blind. Tests that jump the clock cause these, so `pages` and `news` leave them out. */
+  get blindSpells() {
+    return this.messages.filter(({ text }) => BLIND.test(text));
+  }
+
+  async fetch(path: string) {
+    const response = await fetch(`http://127.0.0.1:${this.bots[0].port}${path}`);
+    return { status: response.status, body: await response.text() };
   }
 
   get digests() {
@@ -78,12 +91,20 @@ export class World {
     return this.messages.filter(({ ts, threadTs }) => ts === message.ts || threadTs === message.ts);
   }
 
+  forget() {
+    for (const message of this.messages) message.blocks = [];
+    this.firstText.clear();
+  }
+
   async addBot() {
-    const transport = this.http
-      ? { signingSecret: TOKENS.signingSecret, port: 0, host: '127.0.0.1' }
-      : { appToken: TOKENS.app };
+    const transport = this.http ? { signingSecret: TOKENS.signingSecret } : { appToken: TOKENS.app };
+    const listen = { port: 0, host: '127.0.0.1' };
     const log = pino({ level: 'warn' }, { write: (line) => this.logged.push(line) });
-    const bot = await startBot(this.monitor, { botToken: TOKENS.bot, apiUrl: this.slack.apiUrl, transport }, log);
+    const bot = await startBot(
+      this.monitor,
+      { botToken: TOKENS.bot, apiUrl: this.slack.apiUrl, transport, listen },
+      log,
+    );
     if (this.http) this.slack.requestUrl = `http://127.0.0.1:${bot.port}/slack/events`;
     this.bots.push(bot);
   }
@@ -109,6 +130,7 @@ export class World {
       store: this.store,
       sources,
       learners: new Learners(),
+      postEvery: 0,
       clock: () => this.now,
     };
     await this.addBot();
@@ -137,7 +159,7 @@ export class World {
   news() {
     const posted = this.messages
       .slice(this.seen)
-      .filter(({ channel, visibleTo }) => channel === 'C0ALERTS' && !visibleTo);
+      .filter(({ channel, visibleTo, text }) => channel === 'C0ALERTS' && !BLIND.test(text) && !visibleTo);
     this.seen = this.messages.length;
     return posted.map((message) => {
       const text = this.firstText.get(message)?.replace(/:\w+: |\*/g, '');

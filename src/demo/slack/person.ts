@@ -20,6 +20,7 @@ export class Person {
     if (command !== '/fresh') throw new Error('This stand-in knows one command: /fresh');
     await this.slack.deliver('slash_commands', {
       command,
+      trigger_id: this.slack.workspace.issueTrigger(this.id),
       text: text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'),
       team_id: TEAM,
       channel_id: channel,

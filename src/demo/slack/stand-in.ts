@@ -2,12 +2,16 @@ import { createHmac, randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { basename } from 'node:path';
 import { text as readBody } from 'node:stream/consumers';
 import { WebSocketServer } from 'ws';
 import { ACK_DEADLINE, Refused, TOKENS, Workspace } from './workspace.js';
 
-/** A failure to answer with: one of Slack's error codes, or an HTTP status. */
-export type Fault = { error: string } | { status: number; retryAfter?: number };
+/** A failure to answer with: one of Slack's error codes, an HTTP status, or a dropped connection. */
+export type Fault = ({ error: string } | { status: number; retryAfter?: number } | { drop: true }) & {
+  /** The call takes effect all the same. */
+  anyway?: true;
+};
 export type EnvelopeType = 'slash_commands' | 'interactive' | 'events_api';
 
 const RESPONSE_URL_USES = 5;
@@ -15,14 +19,15 @@ const RESPONSE_URL_USES = 5;
 /** Slack's side of the wire, on loopback: the Web API, Socket Mode, signed HTTP requests and response URLs. */
 export class StandIn extends EventEmitter<{ change: [] }> {
   readonly workspace: Workspace;
-  scopes = 'chat:write,commands';
+  scopes = 'chat:write,commands,channels:history';
   /** Set to reach the bot over HTTP instead of the socket. */
   requestUrl: string | null = null;
   /** Sees each Web API call, and may make it fail. */
-  interfere: (method: string, args: Record<string, string>) => Fault | null = () => null;
+  interfere: (method: string, args: Record<string, string>, path: string) => Fault | null = () => null;
 
   private readonly server = createServer((request, response) => void this.serve(request, response));
   private readonly sockets = new WebSocketServer({ server: this.server });
+  private turn = 0;
   private readonly acks = new Map<string, (payload: unknown) => void>();
   private readonly responseUrls = new Map<string, { user: string; channel: string; uses: number }>();
 
@@ -45,8 +50,16 @@ export class StandIn extends EventEmitter<{ change: [] }> {
     return this;
   }
 
+  get connections(): number {
+    return this.sockets.clients.size;
+  }
+
+  dropSockets(most: number = Infinity): void {
+    for (const socket of [...this.sockets.clients].slice(0, most)) socket.terminate();
+  }
+
   async stop(): Promise<void> {
-    for (const socket of this.sockets.clients) socket.terminate();
+    this.dropSockets();
     this.server.closeAllConnections();
     await once(this.server.close(), 'close');
   }
@@ -76,7 +89,8 @@ export class StandIn extends EventEmitter<{ change: [] }> {
           reject(new Error('operation_timeout'));
         }, ACK_DEADLINE);
         if (this.requestUrl) return void this.postSigned(this.requestUrl, type, payload).then(resolve, reject);
-        const [socket] = this.sockets.clients;
+        // Slack hands each payload to any one of an app's connections.
+        const socket = [...this.sockets.clients][this.turn++ % this.connections];
         if (!socket) return reject(new Error('The bot is not connected'));
         this.acks.set(id, resolve);
         socket.send(
@@ -108,8 +122,9 @@ export class StandIn extends EventEmitter<{ change: [] }> {
     const path = request.url ?? '';
     try {
       const body = await readBody(request);
-      const answer = path.startsWith('/api/') ? this.api(path.slice(5), body, request) : this.respond(path, body);
-      if ('status' in answer) {
+      const answer = path.startsWith('/api/') ? this.api(basename(path), body, request) : this.respond(path, body);
+      if ('drop' in answer) response.destroy();
+      else if ('status' in answer) {
         response.writeHead(answer.status, answer.retryAfter ? { 'retry-after': String(answer.retryAfter) } : {}).end();
       } else {
         response.writeHead(200, { 'content-type': 'application/json', 'x-oauth-scopes': this.scopes });
@@ -126,10 +141,12 @@ export class StandIn extends EventEmitter<{ change: [] }> {
     const opensSocket = method === 'apps.connections.open';
     if (request.headers.authorization !== `Bearer ${opensSocket ? TOKENS.app : TOKENS.bot}`)
       return { error: 'invalid_auth' };
-    const fault = this.interfere(method, args);
-    if (fault) return fault;
+    const fault = this.interfere(method, args, request.url ?? '');
+    if (fault && !fault.anyway) return fault;
+    if (method.startsWith('conversations.') && !this.scopes.includes(':history')) return { error: 'missing_scope' };
     try {
-      return { ok: true, ...(opensSocket ? { url: `ws://${this.origin}/link` } : this.workspace.call(method, args)) };
+      const result = opensSocket ? { url: `ws://${this.origin}/link` } : this.workspace.call(method, args);
+      return fault ?? { ok: true, ...result };
     } catch (error) {
       if (error instanceof Refused) return { error: error.message };
       throw error;

@@ -10,6 +10,7 @@ export interface Posted {
   blocks: Block[];
   threadTs: string | null;
   broadcast: boolean;
+  metadata?: object;
   /** Set for an ephemeral message. */
   visibleTo: string | null;
 }
@@ -20,6 +21,7 @@ export class Refused extends Error {}
 export const TEAM = 'T0STANDIN';
 export const TOKENS = { bot: 'xoxb-stand-in', app: 'xapp-stand-in', signingSecret: 'stand-in-secret' };
 export const ACK_DEADLINE = 3000;
+const HISTORY_PAGE = 15;
 
 /** The state of a small Slack workspace, and the Web API methods that change it. */
 export class Workspace {
@@ -62,16 +64,36 @@ export class Workspace {
     return this.messages.find((each) => each.channel === channel && each.ts === ts && each.visibleTo === null);
   }
 
+  /** A channel's or a thread's messages, in pages as short as Slack's shortest. */
+  private history({ channel, ts, oldest, cursor, include_all_metadata }: Record<string, string | undefined>): object {
+    const inPlace = (each: Posted): boolean => (ts ? each.threadTs === ts : each.threadTs === null || each.broadcast);
+    const all = this.messages.filter(
+      (each) => each.channel === channel && !each.visibleTo && inPlace(each) && Number(each.ts) > Number(oldest ?? 0),
+    );
+    // Slack's cursors mark a message, not a position, so newer posts do not shift them.
+    const rest = ts
+      ? all.filter((each) => each.ts > (cursor ?? ''))
+      : all.filter((each) => !cursor || each.ts < cursor).reverse();
+    const messages = rest
+      .slice(0, HISTORY_PAGE)
+      .map((each) => ({ ...each, metadata: include_all_metadata ? each.metadata : undefined }));
+    return { messages, response_metadata: { next_cursor: rest.length > HISTORY_PAGE ? messages.at(-1)?.ts : '' } };
+  }
+
   call(method: string, args: Record<string, string | undefined>): object {
     const content = { text: args.text, blocks: args.blocks && JSON.parse(args.blocks) };
     const { channel = '' } = args;
-    if (method.startsWith('chat.') && !this.channels.has(channel)) throw new Refused('channel_not_found');
+    if (/^(chat|conversations)\./.test(method) && !this.channels.has(channel)) throw new Refused('channel_not_found');
     switch (method) {
       case 'auth.test':
         return { team_id: TEAM, user_id: 'U0BOT', bot_id: 'B0BOT' };
       case 'chat.postMessage': {
         if (args.thread_ts && !this.find(channel, args.thread_ts)) throw new Refused('cannot_reply_to_message');
-        const thread = { threadTs: args.thread_ts ?? null, broadcast: args.reply_broadcast === 'true' };
+        const thread = {
+          threadTs: args.thread_ts ?? null,
+          broadcast: args.reply_broadcast === 'true',
+          metadata: args.metadata && JSON.parse(args.metadata),
+        };
         return { channel, ts: this.add(channel, content, thread).ts };
       }
       case 'chat.update': {
@@ -80,6 +102,9 @@ export class Workspace {
         Object.assign(message, this.valid(messageSchema, content));
         return { channel, ts: message.ts };
       }
+      case 'conversations.history':
+      case 'conversations.replies':
+        return this.history(args);
       case 'views.publish':
         this.homes.set(args.user_id ?? '', this.valid(viewSchema, JSON.parse(args.view ?? '{}')).blocks);
         return {};

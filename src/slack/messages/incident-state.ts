@@ -43,6 +43,7 @@ export function eventText(event: IncidentEvent, zone: string): string | null {
   const at = when(event.at, zone);
   switch (event.kind) {
     case 'page':
+      if (event.deliveredAt === null) return `A page was due ${at}, and has not been delivered`;
       return `${{ opened: 'Paged', reopened: 'Reopened' }[event.reason as string] ?? 'Paged again'} ${at}`;
     case 'escalated':
       return `Escalated ${at}`;

@@ -3,6 +3,7 @@ import type { CheckId, Result } from '../../freshness/result.js';
 import { type Instant, SECOND } from '../../freshness/time.js';
 import type { Status } from '../../freshness/verdict.js';
 import { daysToOpenText, timeText } from '../../freshness/words.js';
+import { VIA_PAGERDUTY } from '../../triage/pager.js';
 
 const LOOKALIKES: Record<string, string> = { '*': '∗', _: '＿', '~': '∼', '`': 'ˋ' };
 
@@ -26,6 +27,7 @@ export function link(url: string, label: string): string {
 }
 
 export function mention(id: string): string {
+  if (id.startsWith(VIA_PAGERDUTY)) return `${escaped(id.slice(VIA_PAGERDUTY.length))} in PagerDuty`;
   return id.startsWith('S') ? `<!subteam^${id}>` : `<@${id}>`;
 }
 

@@ -1,5 +1,6 @@
 import pg from 'pg';
 import type { SourceConfig } from '../../config/config.js';
+import { redacted } from '../../config/secrets.js';
 import { durationText } from '../../freshness/words.js';
 import { SourceError } from '../source.js';
 
@@ -20,7 +21,7 @@ const NETWORK_FAULTS: Record<string, string> = {
 export function sourceError(error: unknown, { name, timeout }: SourceConfig, connected: boolean): unknown {
   if (error instanceof SourceError || !(error instanceof Error)) return error;
   const { code = '', message } = error as NodeJS.ErrnoException;
-  const text = message.slice(0, MOST_CHARACTERS);
+  const text = redacted(message).slice(0, MOST_CHARACTERS);
   if (!(error instanceof pg.DatabaseError) || SERVER_DOWN.test(code) || !connected) {
     return new SourceError(`Source ${name} is unreachable: ${NETWORK_FAULTS[code] ?? (text || code)}.`, true);
   }
