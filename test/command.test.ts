@@ -156,9 +156,15 @@ describe('start', () => {
     await database.run("insert into raw.rows values ('expo', null, now())");
     const second = launch(args, env);
     await expect.poll(() => read(page), soon).toMatch(/Recovered.*Acknowledged by <@U0ONE>/s);
+    await expect.poll(() => messages.length, soon).toBe(3);
     second.child.kill('SIGTERM');
     expect(await second.ended).toMatchObject({ code: 0, stdout: '' });
-    expect(messages).toHaveLength(2);
+    expect(
+      messages
+        .slice(1)
+        .map(({ text }) => /blind|Recovered/.exec(text)?.[0])
+        .sort(),
+    ).toEqual(['Recovered', 'blind']);
     expect((await run(['history', '--incidents', '--csv', ...args.slice(1)])).stdout).toMatch(
       /,recovered,1,[^,]+,U0ONE/,
     );

@@ -121,7 +121,7 @@ test('three replicas lose no page, send none twice and lose no acknowledgement',
     return answers[fault] ?? null;
   };
 
-  const received = new Set<number>();
+  const received = new Map<number, number>();
   const pressed = new Set<Posted>();
   const clicks: Promise<unknown>[] = [];
   const answerPages = () => {
@@ -129,7 +129,7 @@ test('three replicas lose no page, send none twice and lose no acknowledgement',
       (each) => !pressed.has(each) && controls(each)[0]?.label === 'Acknowledge',
     )) {
       pressed.add(page);
-      clicks.push(acknowledge(page).then((id) => (id === null ? pressed.delete(page) : received.add(id))));
+      clicks.push(acknowledge(page).then((id) => (id === null ? pressed.delete(page) : received.set(id, Date.now()))));
     }
   };
   const answering = setInterval(answerPages, 300);
@@ -176,13 +176,17 @@ test('three replicas lose no page, send none twice and lose no acknowledgement',
   }
   const ids = (await sql('select id from showfresh.incidents')).map(({ id }) => Number(id));
   const keys = slack.workspace.messages.flatMap(({ metadata }) => (metadata ? JSON.stringify(metadata) : []));
+  const shown = (id: number) => read(messagesById.get(id)?.[0] ?? { blocks: [] }).includes('Acknowledged by');
+  // A hung source's own incidents end within seconds, and a click after that is rightly turned down.
+  const endings = await sql(
+    `select incident_id::int as id, at from showfresh.incident_events where detail ->> 'last' = 'true'`,
+  );
+  const cameLate = (id: number, at: number) => endings.some((ending) => ending.id === id && ending.at <= at);
   const result = {
     pagesLost: ids.filter((id) => !messagesById.has(id)).length,
     pagesDuplicated: [...messagesById.values()].filter(({ length }) => length > 1).length,
     anyMessageDuplicated: keys.length - new Set(keys).size,
-    acknowledgementsLost: [...received].filter(
-      (id) => !read(messagesById.get(id)?.[0] ?? { blocks: [] }).includes('Acknowledged by'),
-    ).length,
+    acknowledgementsLost: [...received].filter(([id, at]) => !shown(id) && !cameLate(id, at)).length,
   };
   const faults = Object.values(done).reduce((a, b) => a + b);
   console.log({
@@ -199,7 +203,7 @@ test('three replicas lose no page, send none twice and lose no acknowledgement',
 
 test('the embedded store loses nothing to kills', { timeout: TIME_LIMIT }, async () => {
   const { file, slack, env, age, incidentMessages, acknowledge } = await stage(KILLS, url);
-  const delays = fc.sample(fc.noBias(fc.integer({ min: 0, max: 60 })), { seed: SEED, numRuns: KILLS });
+  const delays = fc.sample(fc.noBias(fc.integer({ min: 0, max: 250 })), { seed: SEED, numRuns: KILLS });
   const received: number[] = [];
   for (const [check, delay] of delays.entries()) {
     await age(check, '2 days');
