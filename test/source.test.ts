@@ -55,6 +55,18 @@ describe.each(['a plain table', 'an indexed table', 'a view', 'an indexed, parti
     });
   });
 
+  test('the last three loads are found when each show had its own', async () => {
+    await table(
+      ['a 09:00', 'b 10:00', 'c 10:30', 'c 11:00'].map((text) => [
+        text[0],
+        '2027-02-01',
+        `2027-03-01 ${text.slice(2)}`,
+      ]),
+    );
+    const { loads } = await check('03-01 12:00', { shows: [show('a')] });
+    expect(loads.times).toEqual([at('03-01 11:00'), at('03-01 10:30'), at('03-01 10:00')]);
+  });
+
   test('checks come from the calendar, and a show outside it is reported', async () => {
     await table([
       ['a', '2027-03-01 11:00'],

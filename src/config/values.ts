@@ -50,6 +50,9 @@ function readDate(text: string): Day {
     const date = DateTime.fromFormat(text.replaceAll(',', ''), format, { zone: 'utc', locale: 'en-US' });
     return date.isValid ? date.toMillis() / DAY : null;
   };
+  // The common spelling skips the slow business of formats.
+  const common = /^\d{4}-\d\d-\d\d$/.test(text) ? DateTime.fromISO(text, { zone: 'utc' }) : null;
+  if (common?.isValid) return common.toMillis() / DAY;
   for (const format of DATE_FORMATS) {
     const day = as(format);
     if (day !== null) return day;

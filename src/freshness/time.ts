@@ -60,6 +60,7 @@ function offsetsAround(at: Instant, zone: string): DayOffsets {
 }
 
 export function offsetAt(at: Instant, zone: string): Duration {
+  if (zone === 'UTC') return 0;
   const { before, changesAt, after } = offsetsAround(at, zone);
   return at < changesAt ? before : after;
 }

@@ -67,10 +67,32 @@ export async function loadsInLog(query: Query, feed: Feed, log: string, moment: 
   const written = { key: 'load_log', column: { sql: log }, sql: 'sf_at' };
   const column = await timeColumn(query, feed, written, fields[0]?.dataTypeID ?? 0);
   if (column.followsShow) throw new SourceError('load_log belongs to no venue, so it must give a timestamptz.');
+  return newestOf(query, column, `${from} where sf_at <= ${column.upTo(moment.horizon, 'UTC')}`, moment);
+}
+
+async function newestOf(query: Query, column: TimeColumn, from: string, moment: Moment): Promise<Instant[]> {
   const { rows } = await query(`
-    select ${seconds('sf_at')} as at from (
-      select distinct sf_at from ${from} where sf_at <= ${column.upTo(moment.horizon, 'UTC')}
-      order by 1 desc limit ${LOADS_SHOWN}) as sf_newest`);
+    select ${seconds('sf_at')} as at
+    from (select distinct ${column.sql} from ${from} order by 1 desc limit ${LOADS_SHOWN}) as sf_newest (sf_at)`);
   const times = rows.map(({ at }) => column.loadInstant(at, 'UTC'));
   return newestLoads(times, moment, LOADS_SHOWN);
+}
+
+/**
+ * After a scan, which gave each group's newest load. The third newest of those bounds the rest, and one more pass finds
+ * them. Null if the groups share too few loads for that.
+ */
+export async function loadsAfterScan(
+  query: Query,
+  layout: Layout,
+  watches: Watch[],
+  moment: Moment,
+  known: Instant[],
+): Promise<Instant[] | null> {
+  const { table, where, load } = layout;
+  const bound = known[LOADS_SHOWN - 1];
+  if (load?.type !== 'timestamptz' || bound === undefined) return null;
+  const is = new Conditions(layout, watches, moment);
+  const rows = all(where, is.recentEnough(watches), `${load.sql} >= ${load.startingAt(bound, 'UTC')}`, is.seen(load));
+  return newestOf(query, load, `${table} where ${rows}`, moment);
 }

@@ -13,7 +13,7 @@ import {
 } from '../source.js';
 import { all, Conditions, literal } from './conditions.js';
 import { describe, enclosed, type Layout } from './describe.js';
-import { LOADS_SHOWN, loadsInLog, loadsInRows, newestLoads } from './loads.js';
+import { LOADS_SHOWN, loadsAfterScan, loadsInLog, loadsInRows, newestLoads } from './loads.js';
 import { lookupSql, MOST_GROUPS, scanSql } from './newest-sql.js';
 import { type Row, Sessions } from './session.js';
 import { streamTimes } from './times.js';
@@ -66,11 +66,13 @@ export class PostgresSource implements Source {
       const readLoads = async (): Promise<Loads> => {
         if (feed.loadLog) return { from: 'log', times: await loadsInLog(query, feed, feed.loadLog, moment) };
         const count = wantsLoads(readings) ? LOADS_SHOWN : 1;
-        if (count > 1 || layout.indexed || layout.load?.followsShow) {
-          return { from: 'rows', times: await loadsInRows(query, layout, watches, moment, count) };
-        }
-        const scanned = rows.map(({ loaded }) => layout.load?.loadInstant(loaded, 'UTC') ?? null);
-        return { from: 'rows', times: newestLoads(scanned, moment, count) };
+        const scanned =
+          layout.indexed || layout.load?.followsShow
+            ? null
+            : rows.map(({ loaded }) => layout.load?.loadInstant(loaded, 'UTC') ?? null);
+        const known = scanned && newestLoads(scanned, moment, count);
+        const times = known && (count === 1 ? known : await loadsAfterScan(query, layout, watches, moment, known));
+        return { from: 'rows', times: times ?? (await loadsInRows(query, layout, watches, moment, count)) };
       };
       return { readings, loads: await readLoads(), keys: [...rowsByKey.keys()].filter((key) => key !== null) };
     });
