@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { DateTime } from 'luxon';
 import { describe, expect, test } from 'vitest';
-import { readDay, readDuration, readInstant, readTimeRange } from '../src/config/values.js';
+import { readDay, readInstant } from '../src/config/dates.js';
+import { readDuration, readTimeRange } from '../src/config/values.js';
 import { DAY, fromWall, HOUR, iso, isoDay, latestWallBy, MINUTE, toWall } from '../src/freshness/time.js';
 import { durationText } from '../src/freshness/words.js';
 import { nextRun } from '../src/monitor/schedule.js';

@@ -5,6 +5,7 @@ import { slackOf } from '../config/load.js';
 import type { Calendar } from '../freshness/calendar.js';
 import type { Instant } from '../freshness/time.js';
 import { readCalendar, rereadCalendar } from '../monitor/calendar.js';
+import { noteCalendarProblem } from '../monitor/calendar-watch.js';
 import { Learners } from '../monitor/learners.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { adoptConfig } from '../monitor/sweep.js';
@@ -66,8 +67,9 @@ export class Reloader {
     } catch (error) {
       read.problem = (error as Error).message;
       if (read.problem !== before.problem) this.log.error(`The last good calendar stays in use. ${read.problem}`);
-      return;
     }
+    await noteCalendarProblem(this.monitor, read.problem);
+    if (!read.calendar) return;
     const settled = isDeepStrictEqual(read.calendar, before.calendar) && config === this.monitor.config;
     if (!settled || isDeepStrictEqual(read.calendar, this.monitor.calendar)) return;
     await this.watch({ calendar: read.calendar });

@@ -1,8 +1,8 @@
+import type { CalendarFinding } from '../freshness/calendar-findings.js';
 import { causeText, findingText, PLAIN, paceText, windowText } from '../freshness/explain.js';
 import { ageOf, keyOf, needsAttention, type Result, STATUSES } from '../freshness/result.js';
 import { type Duration, type Instant, iso, SECOND } from '../freshness/time.js';
 import { countText, durationText, timeText } from '../freshness/words.js';
-import type { CalendarFinding } from '../monitor/calendar.js';
 import { printable, tableText } from './table.js';
 
 export interface Checked {
@@ -53,7 +53,7 @@ function details(results: readonly Result[], zone: string): string[] {
       paceText(result),
       causeText(result),
       loads && `Last loads: ${loads}`,
-      ...result.notes.map(({ text }) => text),
+      ...result.notes.filter(({ kind }) => kind !== 'calendar_may_be_wrong').map(({ text }) => text),
     ];
     const text = story.flatMap((line) => (line ? `  ${printable(line)}` : [])).join('\n');
     if (text) namesByText.set(text, [...(namesByText.get(text) ?? []), keyOf(result)]);

@@ -1,7 +1,8 @@
 import type { Config } from '../config/config.js';
+import { readInstant } from '../config/dates.js';
 import { readDatabaseUrl } from '../config/environment.js';
 import { loadConfig } from '../config/load.js';
-import { readInstant } from '../config/values.js';
+import { findingsOn, withDoubts } from '../freshness/calendar-findings.js';
 import { type Result, worstFirst } from '../freshness/result.js';
 import type { Instant } from '../freshness/time.js';
 import { readCalendar, showsNotInCalendar } from '../monitor/calendar.js';
@@ -54,9 +55,11 @@ export async function check(names: string[], options: Options): Promise<void> {
         ...(await evaluateFeed({ sources, learners: new Learners() }, feed, checksOf(portfolio, [feed]), at, moment)),
       })),
     );
-    const sweeps = evaluations.map(({ results }) => results);
+    const everything = evaluations.flatMap(({ results }) => results);
+    const sweeps = evaluations.map(({ results }) => withDoubts(results, everything));
     const results = sweeps.flat().filter((result) => isSelected(selection, result));
-    const calendar = evaluations.flatMap(({ feed, keys }) => showsNotInCalendar(feed, keys, portfolio.calendar));
+    const strangers = evaluations.flatMap(({ feed, keys }) => showsNotInCalendar(feed, keys, portfolio));
+    const calendar = [...findingsOn(portfolio.calendar, results, at), ...strangers];
     const checked = { at, zone: config.timezone, results: results.sort(worstFirst), calendar };
     console.log(options.json ? checkJson(checked) : checkText(checked));
     if (options.record) await record(config, sweeps, replayed === null ? null : present);

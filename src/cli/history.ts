@@ -1,8 +1,9 @@
 import { stringify } from 'csv-stringify/sync';
+import { readDay, readInstant } from '../config/dates.js';
 import { readDatabaseUrl } from '../config/environment.js';
 import { loadConfig } from '../config/load.js';
 import { InputError } from '../config/problems.js';
-import { readDay, readDuration, readInstant } from '../config/values.js';
+import { readDuration } from '../config/values.js';
 import { type Instant, iso, SECOND, type Span, startOfDay, toWall } from '../freshness/time.js';
 import { countText, durationText } from '../freshness/words.js';
 import { type History, historyOf, selectInHistory } from '../monitor/history.js';

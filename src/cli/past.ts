@@ -60,6 +60,9 @@ export async function readFeedPast(names: string[], options: { config: string; e
       throw new InputError(`--expect: counts days to open, and ${feed.name} belongs to no show.`);
     }
     const checks = selected.map((check) => (expect ? underRule(check, { ...check.settings.rule, expect }) : check));
+    if (checks.some(({ settings }) => settings.rule.expect.kind === 'once')) {
+      throw new InputError(`${feed.name} comes once an edition, so it has no gaps to learn from or replay.`);
+    }
     let rows = 0;
     const onRow = (): void => {
       if (++rows === ROWS_A_REDRAW) progress.start(Number.MAX_SAFE_INTEGER, rows);

@@ -6,10 +6,12 @@ import { loadConfig, slackOf } from '../config/load.js';
 import { SECOND } from '../freshness/time.js';
 import { countText, durationText } from '../freshness/words.js';
 import { readCalendar } from '../monitor/calendar.js';
+import { lastGoodCalendar } from '../monitor/calendar-watch.js';
 import { checksOf } from '../monitor/checks.js';
 import { Learners } from '../monitor/learners.js';
 import { isBadToken, setupError } from '../slack/errors.js';
 import { openSources } from '../sources/open.js';
+import { SourceError } from '../sources/source.js';
 import { embeddedFolder, openStore } from '../store/open.js';
 import { exitCodeFor } from './failure.js';
 import { stopRequested } from './signals.js';
@@ -27,8 +29,14 @@ async function run(file: string): Promise<void> {
   // Without a listener, a SIGHUP during start-up would end the process.
   process.on('SIGHUP', () => {});
   const sources = openSources(config);
-  const calendar = await readCalendar(config, sources);
   const store = await openStore(databaseUrl, config.file);
+  // A warehouse that is down must not keep the bot from saying so.
+  const calendar = await readCalendar(config, sources).catch(async (error: unknown) => {
+    const lastGood = error instanceof SourceError && (await lastGoodCalendar(store));
+    if (!lastGood) throw error;
+    log.error(`Starting with the last good calendar. ${error.message}`);
+    return lastGood;
+  });
   const monitor = {
     config,
     calendar,

@@ -1,4 +1,6 @@
 import { type Info, parse } from 'csv-parse/sync';
+import type { Config } from './config.js';
+import { CSV_OPTIONS, findHeader, headerName } from './csv-header.js';
 import { CALENDAR_COLUMNS, type CalendarRow, MOST_EDITIONS, type ReadEditions, readEditions } from './editions.js';
 import { nearest, type Problem } from './problems.js';
 
@@ -8,19 +10,22 @@ export interface TableLine {
   line: number;
 }
 
+export type Home = Pick<Config, 'timezone' | 'dateOrder'>;
+
 const REQUIRED = ['show', 'opens', 'closes'];
 const SYNONYMS: Record<string, string> = {
   start_date: 'opens',
   end_date: 'closes',
   time_zone: 'timezone',
   tz: 'timezone',
+  start: 'opens',
+  end: 'closes',
+  year: 'edition',
+  on_sale_date: 'on_sale',
 };
 
 function columnName(header: string): string {
-  const name = header
-    .trim()
-    .toLowerCase()
-    .replace(/[\s-]+/g, '_');
+  const name = headerName(header);
   return Object.hasOwn(SYNONYMS, name) ? (SYNONYMS[name] ?? name) : name;
 }
 
@@ -38,8 +43,10 @@ function headerProblems(names: readonly string[]): string[] {
   return [...slips, ...missing.map((name) => `Column "${name}" is missing. A calendar needs show, opens and closes.`)];
 }
 
-export function readCalendarTable(file: string, header: TableLine, body: TableLine[], homeZone: string): ReadEditions {
-  const names = header.cells.map(columnName);
+export function readCalendarTable(file: string, header: TableLine, body: TableLine[], home: Home): ReadEditions {
+  // A column under its own name goes before one under a synonym.
+  const written = header.cells.map(headerName);
+  const names = written.map((name) => (written.includes(columnName(name)) ? name : columnName(name)));
   const problems: Problem[] = headerProblems(names).map((message) => ({ file, line: header.line || null, message }));
   if (body.length > MOST_EDITIONS) problems.push({ file, line: null, message: 'Over the limit of 20,000 editions.' });
   for (const { cells, line } of body) {
@@ -56,38 +63,29 @@ export function readCalendarTable(file: string, header: TableLine, body: TableLi
       locate: ({ path, message }) => ({ file, line, message: `${String(path[0])}: ${message}` }),
     }),
   );
-  return readEditions(rows, homeZone);
+  return readEditions(rows, home.timezone, home.dateOrder);
 }
 
-const DELIMITERS = [',', ';', '\t', '|'];
-
-export function readCalendarCsv(file: string, text: string, homeZone: string): ReadEditions {
-  // The header is the first line that names two calendar columns; it also settles the delimiter.
-  const lines = text.split(/\r\n|\n|\r/);
-  const splitsIntoColumns = (line: string, delimiter: string): boolean =>
-    line.split(delimiter).filter((cell) => CALENDAR_COLUMNS.includes(columnName(cell.replaceAll('"', '')))).length > 1;
-  const start = lines.findIndex((line) => DELIMITERS.some((delimiter) => splitsIntoColumns(line, delimiter)));
+export function readCalendarCsv(file: string, text: string, home: Home): ReadEditions {
   const fail = (line: number | null, message: string): ReadEditions => ({
     editions: [],
     problems: [{ file, line, message }],
   });
-  if (start < 0) return fail(null, 'Has no header. Start it with: show,edition,opens,closes,timezone');
+  const isColumn = (name: string): boolean => CALENDAR_COLUMNS.includes(columnName(name));
+  const found = findHeader(text, isColumn);
+  if (!found?.names.some(isColumn))
+    return fail(null, 'Has no header. Start it with: show,edition,opens,closes,timezone');
   try {
-    const records = parse(lines.slice(start).join('\n'), {
-      delimiter: DELIMITERS.find((delimiter) => splitsIntoColumns(lines[start] ?? '', delimiter)),
-      info: true,
-      trim: true,
-      relax_quotes: true,
-      relax_column_count: true,
-      skip_empty_lines: true,
-      skip_records_with_empty_values: true,
-    }) as unknown as { record: string[]; info: Info }[];
-    const [header, ...body] = records.map(({ record, info }) => ({ cells: record, line: start + info.lines }));
-    if (!header || body.length === 0) return fail(start + 1, 'Has no editions under its header. Add a line for each.');
-    return readCalendarTable(file, header, body, homeZone);
+    const records = parse(text, { ...CSV_OPTIONS, delimiter: found.delimiter, from: found.record, info: true });
+    const [header, ...body] = (records as unknown as { record: string[]; info: Info }[])
+      .filter(({ record }) => record.some(Boolean))
+      .map(({ record, info }) => ({ cells: record, line: info.lines }));
+    if (!header || body.length === 0)
+      return fail(found.record, 'Has no editions under its header. Add a line for each.');
+    return readCalendarTable(file, header, body, home);
   } catch (error) {
     const { lines: line = 1, code } = error as { lines?: number; code?: string };
     if (!code) throw error;
-    return fail(start + line, 'Is not valid CSV. Look for an unclosed quotation mark on or above this line.');
+    return fail(line, 'Is not valid CSV. Look for an unclosed quotation mark on or above this line.');
   }
 }

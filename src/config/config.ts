@@ -1,8 +1,9 @@
 import type { Edition } from '../freshness/calendar.js';
 import type { Rule } from '../freshness/expectation.js';
 import type { Tier } from '../freshness/result.js';
-import type { Day, Duration } from '../freshness/time.js';
+import { type Day, type Duration, MINUTE } from '../freshness/time.js';
 import type { Paging } from '../triage/paging.js';
+import type { DateOrder } from './dates.js';
 import type { Finding } from './fields.js';
 import type { Problem } from './problems.js';
 
@@ -15,6 +16,16 @@ export interface SourceConfig {
   connections: number;
 }
 
+export interface FilesConfig {
+  name: string;
+  /** A path or a glob, relative to `folder`. */
+  files: string;
+  folder: string;
+  /** Of times with no offset, unless the feed names another. */
+  zone: string;
+  dateOrder: DateOrder | null;
+}
+
 /** What may differ between the shows of one feed. */
 export interface CheckSettings {
   rule: Rule;
@@ -25,6 +36,7 @@ export interface CheckSettings {
 export interface Feed {
   name: string;
   source: string;
+  /** For files, their path or glob. */
   table: string;
   showColumn: Column | null;
   editionColumn: Column | null;
@@ -34,6 +46,7 @@ export interface Feed {
   eventTime: Column | null;
   modifiedTime: Column | null;
   loadTime: Column | null;
+  hashColumn: Column | null;
   loadEvery: Duration | null;
   loadLog: string | null;
   /** Of columns that carry no zone; `show` stands for the venue's. */
@@ -69,6 +82,7 @@ export type CalendarConfig = { editions: Edition[]; file?: string } | { source: 
 export interface Config {
   file: string;
   timezone: string;
+  dateOrder: DateOrder | null;
   checkEvery: Duration;
   keepHistory: Duration;
   slack: SlackConfig | null;
@@ -76,7 +90,7 @@ export interface Config {
   paging: Paging;
   pagerDuty: PagerDutyConfig | null;
   heartbeat: string | null;
-  sources: ReadonlyMap<string, SourceConfig>;
+  sources: ReadonlyMap<string, SourceConfig | FilesConfig>;
   calendar: CalendarConfig;
   feeds: Feed[];
   /** Gives a finding its file and line. */
@@ -91,4 +105,10 @@ export function settingsFor(feed: Feed, show: string | null): CheckSettings {
 export function showsOf(feed: Pick<Feed, 'shows' | 'except' | 'showColumn'>, all: Iterable<string>): (string | null)[] {
   if (!feed.showColumn && !feed.shows) return [null];
   return [...new Set(feed.shows ?? all)].filter((show) => !feed.except.includes(show));
+}
+
+/** The longest that one reading of a source should take. */
+export function patienceFor({ sources }: Config, name: string): Duration {
+  const source = sources.get(name);
+  return source && 'timeout' in source ? source.timeout : 5 * MINUTE;
 }

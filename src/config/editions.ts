@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { closesAt, type Edition } from '../freshness/calendar.js';
 import { isoDay } from '../freshness/time.js';
+import { type DateOrder, dayIn, instantOf, orderShownBy, type Stamp, StampReader } from './dates.js';
 import { byShape, type Finding, findingsOf, mapping, readAs, text, zone } from './fields.js';
 import type { Problem } from './problems.js';
-import { BadValue, readDay, readInstant, readTimeRange } from './values.js';
+import { readTimeRange } from './values.js';
 
 /** One line of a calendar as written, wherever it came from. */
 export interface CalendarRow {
@@ -17,48 +18,45 @@ export interface ReadEditions {
 }
 
 const label = text.max(100, 'is over 100 characters. Shorten it.');
-/** Checked here, and read once the venue's zone is known. */
-const date = readAs((value) => {
-  readDay(value);
-  return value;
-});
 const doorRange = readAs(readTimeRange);
 
-const fields = mapping({
-  show: label,
-  edition: label.optional(),
-  opens: date,
-  closes: date,
-  timezone: zone.optional(),
-  name: label.optional(),
-  on_sale: text.optional(),
-  doors: byShape((input) =>
-    Array.isArray(input)
-      ? z.array(doorRange)
-      : readAs((value) => value.split(/\s*[,;|/]\s*|(?<=\d)\s+(?=\d)/).map(readTimeRange)),
-  ).optional(),
-  key: text.optional(),
-});
+const fieldsReadBy = (date: z.ZodType<Stamp>) =>
+  mapping({
+    show: label,
+    edition: label.optional(),
+    opens: date,
+    closes: date,
+    timezone: zone.optional(),
+    name: label.optional(),
+    on_sale: date.optional(),
+    doors: byShape((input) =>
+      Array.isArray(input)
+        ? z.array(doorRange)
+        : readAs((value) => value.split(/\s*[,;|/]\s*|(?<=\d)\s+(?=\d)/).map(readTimeRange)),
+    ).optional(),
+    key: text.optional(),
+  });
 
-export const CALENDAR_COLUMNS: readonly string[] = Object.keys(fields.shape);
+export const CALENDAR_COLUMNS: readonly string[] = Object.keys(fieldsReadBy(z.never()).shape);
 const MOST_SHOW_DAYS = 366;
 export const MOST_EDITIONS = 20_000;
 
-function toEdition(row: z.output<typeof fields>, homeZone: string, findings: Finding[]): Edition {
+function toEdition(row: z.output<ReturnType<typeof fieldsReadBy>>, homeZone: string, findings: Finding[]): Edition {
   const complain = (key: string, message: string): void => {
     findings.push({ path: [key], message });
   };
   const { show, doors, timezone: venueZone = homeZone } = row;
-  const [opens, closes] = [readDay(row.opens, venueZone), readDay(row.closes, venueZone)];
+  const [opens, closes] = [dayIn(row.opens, venueZone), dayIn(row.closes, venueZone)];
   const length = closes - opens + 1;
   const edition: Edition = {
     show,
-    edition: row.edition ?? isoDay(opens).slice(0, 4),
+    // A spreadsheet may have made 2027.0 of it.
+    edition: row.edition?.replace(/^(\d{4})\.0+$/, '$1') ?? isoDay(opens).slice(0, 4),
     name: row.name ?? show,
     opens,
     closes,
     zone: venueZone,
-    onSale: null,
+    onSale: row.on_sale ? instantOf(row.on_sale, venueZone) : null,
     doors: null,
     key: row.key ?? show,
   };
@@ -67,19 +65,21 @@ function toEdition(row: z.output<typeof fields>, homeZone: string, findings: Fin
   else if (doors?.length === length) edition.doors = doors;
   else if (doors?.length === 1) edition.doors = Array(length).fill(doors[0]);
   else if (doors) complain('doors', `has ${doors.length} ranges for ${length} show days. Give one, or one a day.`);
-  try {
-    edition.onSale = row.on_sale ? readInstant(row.on_sale, edition.zone) : null;
-  } catch (error) {
-    if (!(error instanceof BadValue)) throw error;
-    complain('on_sale', error.message);
-  }
   if (length > 0 && edition.onSale !== null && edition.onSale >= closesAt(edition)) {
     complain('on_sale', 'is after the show closes. Check the year.');
   }
   return edition;
 }
 
-export function readEditions(rows: readonly CalendarRow[], homeZone: string): ReadEditions {
+export function readEditions(
+  rows: readonly CalendarRow[],
+  homeZone: string,
+  order: DateOrder | null = null,
+): ReadEditions {
+  // One date such as 25/06/2026 settles the order for them all.
+  const cells = rows.flatMap(({ values }) => Object.values(values ?? {}));
+  const stamps = new StampReader(order ?? cells.map((cell) => orderShownBy(String(cell))).find(Boolean));
+  const fields = fieldsReadBy(readAs((value) => stamps.read(value)));
   const editions = new Map<string, Edition>();
   const showsByKey = new Map<string, string>();
   const openings = new Set<string>();

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { AUTO, type Expectation, flat, type Rung, STANDARD } from '../freshness/expectation.js';
-import { byShape, duration, mapping, readAs, wholeNumber } from './fields.js';
+import { byShape, duration, mapping, oneOf, readAs, wholeNumber } from './fields.js';
 import { BadValue, readDuration } from './values.js';
 
 const FORMS = 'Write standard, auto, a window such as 6h, or a list of rungs such as [{ from: 14, within: 2h }].';
@@ -36,7 +36,11 @@ const ladder: z.ZodType<Expectation> = z
     return { kind: 'ladder', rungs: rungs.toSorted((a, b) => (b.from ?? Infinity) - (a.from ?? Infinity)) };
   });
 
+const onceAnEdition: z.ZodType<Expectation> = mapping({ due: duration, after: oneOf(['close']) }).transform(
+  ({ due }) => ({ ...flat(due), kind: 'once' }),
+);
+
 export const expectation: z.ZodType<Expectation> = byShape((input) => {
   if (Array.isArray(input)) return ladder;
-  return typeof input === 'object' ? z.custom<Expectation>(() => false, `is not an expectation. ${FORMS}`) : named;
+  return typeof input === 'object' ? onceAnEdition : named;
 });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Tier } from '../freshness/result.js';
 import type { CheckSettings, Column, Feed } from './config.js';
+import { readDay } from './dates.js';
 import { expectation } from './expect-schema.js';
 import {
   byShape,
@@ -15,7 +16,7 @@ import {
   text,
   webAddress,
 } from './fields.js';
-import { readDay, readTimeRange, readWeekday, readZone } from './values.js';
+import { readTimeRange, readWeekday, readZone } from './values.js';
 
 const column: z.ZodType<Column> = byShape<Column>((input) =>
   typeof input === 'object' ? mapping({ sql: text }) : text.transform((name) => ({ name })),
@@ -34,7 +35,9 @@ const overridable = {
 
 const fields = mapping({
   source: text,
-  table: text.regex(TABLE, 'is not a table name. Write it as in SQL, such as raw.scans or raw."Badge Scans".'),
+  table: text
+    .regex(TABLE, 'is not a table name. Write it as in SQL, such as raw.scans or raw."Badge Scans".')
+    .optional(),
   show_column: column.optional(),
   edition_column: column.optional(),
   show: text.optional(),
@@ -44,6 +47,7 @@ const fields = mapping({
   modified_time: column.optional(),
   load_time: column.optional(),
   measure: oneOf(['load_time']).optional(),
+  hash_column: column.optional(),
   load_every: duration.optional(),
   load_log: text.optional(),
   timezone: readAs((value) => (value === 'show' ? value : readZone(value))).optional(),
@@ -57,9 +61,10 @@ const fields = mapping({
   reviewed: readAs(readDay).optional(),
 });
 
+type WrittenFeed = Omit<Feed, 'name' | 'table'> & { table: string | undefined };
 type Fields = z.output<typeof fields>;
 
-function toFeed(feed: Fields): Omit<Feed, 'name'> {
+function toFeed(feed: Fields): WrittenFeed {
   const settings = (override: Fields['overrides'][string] = {}): CheckSettings => ({
     rule: {
       expect: override.expect ?? feed.expect,
@@ -80,6 +85,7 @@ function toFeed(feed: Fields): Omit<Feed, 'name'> {
     eventTime: feed.event_time ?? null,
     modifiedTime: feed.modified_time ?? null,
     loadTime: feed.load_time ?? null,
+    hashColumn: feed.hash_column ?? null,
     loadEvery: feed.load_every ?? null,
     loadLog: feed.load_log ?? null,
     timezone: feed.timezone ?? null,
@@ -93,16 +99,23 @@ function toFeed(feed: Fields): Omit<Feed, 'name'> {
   };
 }
 
-export const feedSchema: z.ZodType<Omit<Feed, 'name'>> = fields.transform(toFeed);
+export const feedSchema: z.ZodType<WrittenFeed> = fields.transform(toFeed);
 
 /** Keys that contradict each other. It reads the feed as written, so a bad value elsewhere hides none of these. */
-export function feedConflicts(feed: Record<string, unknown>): Finding[] {
+export function feedConflicts(feed: Record<string, unknown>, inFiles: boolean): Finding[] {
   const findings: Finding[] = [];
   const complain = (key: string | null, message: string): void => {
     findings.push({ path: key ? [key] : [], message });
   };
   const has = (key: keyof Fields): boolean => feed[key] !== undefined;
 
+  if (!inFiles && !has('table')) complain('table', 'is missing. Add it.');
+  if (has('hash_column') && !has('load_time'))
+    complain('hash_column', 'needs load_time, to tell one load from the next.');
+  for (const [key, value] of inFiles ? Object.entries(feed) : []) {
+    const isSql = ['table', 'where', 'load_log', 'hash_column'].includes(key) || Object(value).sql !== undefined;
+    if (isSql) complain(key, 'is for a database, and this source is files. Remove it, or name a plain column.');
+  }
   const hasClock = has('event_time') || has('modified_time');
   if (!hasClock && !has('load_time')) complain(null, 'has no time column. Add event_time: when each row happened.');
   else if (!hasClock && !has('measure')) {
@@ -122,7 +135,8 @@ export function feedConflicts(feed: Record<string, unknown>): Finding[] {
   if (has('show')) return findings;
   const needsShow = 'needs a show. Add show_column, or show to give the whole table to one.';
   const datedRungs = Array.isArray(feed.expect) && feed.expect.some((rung) => rung?.from !== undefined);
-  if (datedRungs || /^standard$/i.test(String(feed.expect))) complain('expect', `counts days to open, so ${needsShow}`);
+  if (datedRungs || Object(feed.expect).due !== undefined || /^standard$/i.test(String(feed.expect)))
+    complain('expect', `counts days to open, so ${needsShow}`);
   if (/^doors$/i.test(String(feed.hours))) complain('hours', needsShow);
   if (feed.timezone === 'show') complain('timezone', needsShow);
   for (const key of ['edition_column', 'overrides'] as const) if (has(key)) complain(key, needsShow);

@@ -1,20 +1,23 @@
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { CronExpressionParser } from 'cron-parser';
 import { z } from 'zod';
 import { calendarOf } from '../freshness/calendar.js';
 import { DAY, HOUR, isZone, MINUTE, SECOND } from '../freshness/time.js';
 import { calendarFindings } from './calendar-references.js';
-import { readCalendarCsv } from './calendar-table.js';
-import type { CalendarConfig, Config, Feed, SlackConfig } from './config.js';
+import { type Home, readCalendarCsv } from './calendar-table.js';
+import type { CalendarConfig, Config, Feed, FilesConfig, SlackConfig, SourceConfig } from './config.js';
+import type { DateOrder } from './dates.js';
 import { type ReadEditions, readEditions } from './editions.js';
 import { feedConflicts, feedSchema } from './feed-schema.js';
 import {
+  byShape,
   channelId,
   duration,
   type Finding,
   findingsOf,
   listOf,
   mapping,
+  oneOf,
   personId,
   readAs,
   slackId,
@@ -25,7 +28,7 @@ import {
 } from './fields.js';
 import { refuse, suggest } from './problems.js';
 import { secret, urlWithSecrets } from './secrets.js';
-import { readTextFile } from './text-file.js';
+import { readCalendarFile } from './text-file.js';
 import { BadValue } from './values.js';
 import { type Environment, readYamlFile, type YamlFile } from './yaml-file.js';
 
@@ -39,14 +42,21 @@ const cron = readAs((value) => {
   }
 });
 
-const source = mapping({
+const dateOrder = oneOf<DateOrder>(['day_first', 'month_first']).optional();
+const filesSource = mapping({ files: text, date_order: dateOrder });
+
+const serverSource = mapping({
   // The message leaves the value out, since it holds a password. An unset variable has its own message.
   url: text
-    .regex(/^postgres(ql)?:\/\/|\$\{\w+\}/, 'must start with postgres://, the only kind of source.')
+    .regex(/^postgres(ql)?:\/\/|\$\{\w+\}/, 'must start with postgres://. For files, write files: in place of url:.')
     .transform(urlWithSecrets),
   timeout: duration.default(30 * SECOND),
   connections: wholeNumber(1, 64).default(4),
 });
+
+const source = byShape<z.output<typeof filesSource> | z.output<typeof serverSource>>((input) =>
+  'files' in entriesOf(input) ? filesSource : serverSource,
+);
 
 const calendarSchema = mapping({
   file: text.optional(),
@@ -62,6 +72,7 @@ const FEED_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,99}$/u;
 
 const settingsSchema = mapping({
   timezone: zone.default('UTC'),
+  date_order: dateOrder,
   check_every: duration.default(MINUTE),
   keep_history: duration.default(800 * DAY),
   slack: mapping({
@@ -125,9 +136,10 @@ class ConfigReader {
       const badName = 'is not a name to type after /fresh. Use up to 100 letters, digits, dots, dashes or underscores.';
       if (!FEED_NAME.test(name)) this.note([{ path: [], message: badName }], under);
       this.checkSource(entriesOf(written).source, under);
-      this.note(feedConflicts(entriesOf(written)), under);
+      const { files } = entriesOf(entriesOf(this.data.sources)[String(entriesOf(written).source)]);
+      this.note(feedConflicts(entriesOf(written), files !== undefined), under);
       const feed = this.parse(feedSchema, written, under);
-      return feed ? [{ name, ...feed }] : [];
+      return feed ? [{ name, ...feed, table: feed.table ?? String(files) }] : [];
     });
   }
 
@@ -139,26 +151,27 @@ class ConfigReader {
     this.checkSource(source, ['calendar']);
     if (source && query) return { source, query };
     const homeZone = typeof this.data.timezone === 'string' && isZone(this.data.timezone) ? this.data.timezone : 'UTC';
+    const home = { timezone: homeZone, dateOrder: dateOrder.safeParse(this.data.date_order).data ?? null };
     const rows = shows.map((values, index) => ({
       values,
       locate: ({ path, message }: Finding) =>
         this.yaml.locate({ path: ['calendar', 'shows', index, ...path], message }),
     }));
     const path = file && (isAbsolute(file) ? file : join(dirname(this.file), file));
-    const { editions, problems } = path ? this.calendarFile(path, homeZone) : readEditions(rows, homeZone);
+    const { editions, problems } = path ? this.calendarFile(path, home) : readEditions(rows, homeZone, home.dateOrder);
     for (const problem of problems) this.yaml.problems.push(problem);
     return problems.length > 0 ? null : { editions, file: path };
   }
 
-  private calendarFile(file: string, homeZone: string): ReadEditions {
+  private calendarFile(file: string, home: Home): ReadEditions {
     let csv: string;
     try {
-      csv = readTextFile(file);
+      csv = readCalendarFile(file);
     } catch (error) {
       const problem = this.yaml.locate({ path: ['calendar', 'file'], message: (error as Error).message });
       return { editions: [], problems: [problem] };
     }
-    return readCalendarCsv(file, csv, homeZone);
+    return readCalendarCsv(file, csv, home);
   }
 }
 
@@ -176,6 +189,7 @@ export function loadConfig(file: string, env: Environment): Config {
   return {
     file,
     timezone: settings.timezone,
+    dateOrder: settings.date_order ?? null,
     checkEvery: settings.check_every,
     keepHistory: settings.keep_history,
     slack: slack
@@ -196,7 +210,16 @@ export function loadConfig(file: string, env: Environment): Config {
         }
       : null,
     heartbeat: settings.heartbeat ?? null,
-    sources: new Map(Object.entries(settings.sources).map(([name, source]) => [name, { name, ...source }])),
+    sources: new Map(
+      Object.entries(settings.sources).map(([name, source]): [string, SourceConfig | FilesConfig] => {
+        if ('url' in source) return [name, { name, ...source }];
+        const dateOrder = source.date_order ?? settings.date_order ?? null;
+        return [
+          name,
+          { name, files: source.files, folder: resolve(dirname(file)), zone: settings.timezone, dateOrder },
+        ];
+      }),
+    ),
     calendar,
     feeds,
     locate: yaml.locate,

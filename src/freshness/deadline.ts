@@ -22,6 +22,7 @@ export function deadline(
   now: Instant,
   windowOf: WindowOf = ({ rung }) => rung.within,
 ): Deadline | null {
+  if (plan.rule.expect.kind === 'once' && lastAt !== null) return null;
   // An edition may not have begun yet. A whole table has no such excuse.
   const needsRowsAlways = plan.rule.expect.kind === 'flat' || !plan.edition;
   let [at, window, endsAt] = [Infinity, 0, -Infinity];

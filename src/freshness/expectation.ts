@@ -10,7 +10,8 @@ export interface Rung {
 
 /** A flat window is a single rung, which unlike a ladder's opening rung expects rows before there are any. */
 export interface Expectation {
-  kind: 'flat' | 'ladder' | 'auto';
+  /** `once` expects one delivery an edition, within its rung of the close. */
+  kind: 'flat' | 'ladder' | 'auto' | 'once';
   rungs: readonly Rung[];
 }
 
@@ -46,4 +47,10 @@ export const AUTO: Expectation = {
 
 export function flat(within: Duration): Expectation {
   return { kind: 'flat', rungs: [{ from: null, within, warn: null }] };
+}
+
+/** Such as badge scans: its rows are a sign that the show is on. */
+export function onlyAtShow({ expect, hours }: Rule): boolean {
+  const first = expect.rungs.find(({ within, warn }) => within !== null || warn !== null);
+  return expect.kind !== 'once' && (hours === 'doors' || (first?.from ?? Infinity) <= 1);
 }

@@ -1,7 +1,7 @@
 import { ageOf, type Result } from './result.js';
 import { dayOf, type Instant, startOfDay } from './time.js';
 import type { Status } from './verdict.js';
-import { dayText, durationText, timeText } from './words.js';
+import { countText, daysToOpenText, dayText, durationText, timeText } from './words.js';
 
 /** How a medium writes instants and other people's text, so that the terminal and Slack share their sentences. */
 export interface Voice {
@@ -18,6 +18,12 @@ export const STATUS_NAMES: Record<Status, string> = {
   fresh: 'Fresh',
   idle: 'Idle',
 };
+
+/** "42 days to open", "show day 2" or "closed 6 days ago" */
+export function stageText({ daysToOpen, daysSinceClose }: Result): string | null {
+  if (daysSinceClose !== null) return `closed ${countText(daysSinceClose, 'day')} ago`;
+  return daysToOpen === null ? null : daysToOpenText(daysToOpen);
+}
 
 export function windowText({ window, countsOpenHours }: Result): string | null {
   return window === null ? null : `${durationText(window)}${countsOpenHours ? ' of open hours' : ''}`;
@@ -41,7 +47,9 @@ export function findingText(result: Result, voice: Voice): string {
   if (status === 'idle') return idleText(result, voice);
   const age = ageOf(result);
   const window = windowText(result);
-  const expected = window ? `, expected within ${window}` : '';
+  const once = result.daysSinceClose !== null;
+  const expected = window ? `, expected within ${window}${once ? ' of the close' : ''}` : '';
+  if (once && age !== null) return `this edition's ${feed} have arrived`;
   if (age === null) return `no ${feed} at all${expected}`;
   if (status === 'fresh' && age > (result.window ?? age) && result.dueAt !== null) {
     return `newest row ${durationText(age)} old, next due by ${voice.time(result.dueAt, result.zone)}`;
@@ -91,6 +99,8 @@ export function causeText({ status, cause, loads, checkedAt, lastEventAt, missed
   if (cause === 'no_rows' || lastEventAt === null) {
     return 'This edition has no rows at all. Check that the feed is set up for it, and that the calendar has its dates and spells it as the table does.';
   }
+  if (cause === 'repeated_file')
+    return 'A repeated file. The sender delivered an earlier file again, so the load brought nothing new.';
   if (missedLoads) return 'The loader. Its log shows at least two missed loads.';
   if (lastLoad === undefined) return 'Not known: the feed has no load times to tell the loader from the source.';
   const sinceLoad = durationText(checkedAt - lastLoad);

@@ -53,6 +53,12 @@ export function planOf(rule: Rule, edition: Edition | null, homeZone: string, ro
   };
 }
 
+/** For a feed that comes once an edition: it is awaited from the close until the next edition opens. */
+export function planAfterClose(rule: Rule, edition: Edition, nextOpens: Instant): Plan {
+  const steps = rule.expect.rungs.map((rung) => ({ rung, from: closesAt(edition), until: nextOpens }));
+  return { rule, edition, zone: edition.zone, onSale: null, steps, hours: openHours(rule, null, edition.zone) };
+}
+
 export function stepAt(plan: Plan, now: Instant): Step | null {
   return plan.steps.find(({ from, until }) => from <= now && now < until) ?? null;
 }
@@ -73,6 +79,6 @@ export function phaseAt(plan: Plan, now: Instant): Span {
   ];
   return {
     from: Math.max(...starts.filter((start) => start <= now)),
-    until: Math.min(closesAt(edition), ...starts.filter((start) => start > now)),
+    until: Math.min(plan.steps.at(-1)?.until ?? closesAt(edition), ...starts.filter((start) => start > now)),
   };
 }

@@ -19,6 +19,8 @@ export interface Loads {
   times: Instant[];
   /** Only a log shows loads that brought no rows. */
   from: 'log' | 'rows';
+  /** The newest has the same content as an earlier one. */
+  repeated?: boolean;
 }
 
 /** Why a source gave no reading. The message is safe to show: it holds no secrets and no row contents. */

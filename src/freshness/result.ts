@@ -16,6 +16,9 @@ export interface Result extends CheckId, Verdict {
   showName: string | null;
   edition: string | null;
   daysToOpen: number | null;
+  /** Set for a feed that comes once an edition, after its close. */
+  daysSinceClose: number | null;
+  onlyAtShow: boolean;
   zone: string;
   /** The `from` of the rung in force. */
   rung: number | null;

@@ -22,6 +22,7 @@ export function spellRung({ from, within, warn }: Rung): string {
 
 export function spellExpectation(expect: Expectation): string {
   if (expect.kind === 'auto') return 'auto';
+  if (expect.kind === 'once') return `{ due: ${spellDuration(expect.rungs[0]?.within ?? 0)}, after: close }`;
   if (expect.kind === 'flat') return spellDuration(expect.rungs[0]?.within ?? 0);
   return expect === STANDARD ? 'standard' : `[${expect.rungs.map(spellRung).join(', ')}]`;
 }

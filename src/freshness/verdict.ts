@@ -4,7 +4,7 @@ import type { Loads, Reading } from './reading.js';
 import { DAY, type Duration, type Instant } from './time.js';
 
 export type Status = 'fresh' | 'warning' | 'stale' | 'idle' | 'unknown';
-export type Cause = 'no_rows' | 'loader' | 'source';
+export type Cause = 'no_rows' | 'repeated_file' | 'loader' | 'source';
 
 export interface Idle {
   reason: 'no_edition' | 'before_sale' | 'no_rung' | 'first_row';
@@ -12,8 +12,19 @@ export interface Idle {
   until: Instant | null;
 }
 
+/** Notes on what was loaded, which are worth hearing even while the check is fresh. */
+export const LOAD_NOTES = ['repeated_file', 'no_advance', 'unreadable_file', 'unreadable_rows', 'no_files'] as const;
+
 export interface Note {
-  kind: 'future_rows' | 'postdated_rows' | 'load_time_only' | 'date_column' | 'auto_fallback' | 'stragglers';
+  kind:
+    | 'future_rows'
+    | 'postdated_rows'
+    | 'load_time_only'
+    | 'date_column'
+    | 'auto_fallback'
+    | 'stragglers'
+    | 'calendar_may_be_wrong'
+    | (typeof LOAD_NOTES)[number];
   text: string;
 }
 
@@ -123,6 +134,7 @@ export function verdictOf(
     const missedLoads = hasPassed(loadDue, now);
     let cause: Cause | null = null;
     if (reading.lastEventAt === null) cause = 'no_rows';
+    else if (loads.repeated) cause = 'repeated_file';
     else if (missedLoads) cause = 'loader';
     else if (lastLoad !== null) cause = hasPassed(deadline(plan, lastLoad, now), now) ? 'loader' : 'source';
     // Just after a rung begins, the new window may not have run out while the old one has.

@@ -3,10 +3,13 @@ import { readCalendarCsv, readCalendarTable } from '../config/calendar-table.js'
 import type { Config, Feed } from '../config/config.js';
 import { MOST_EDITIONS } from '../config/editions.js';
 import { refuse } from '../config/problems.js';
-import { readTextFile } from '../config/text-file.js';
+import { readCalendarFile } from '../config/text-file.js';
 import { type Calendar, calendarOf } from '../freshness/calendar.js';
+import type { CalendarFinding } from '../freshness/calendar-findings.js';
+import { foldedKey } from '../sources/files/rows.js';
 import type { Sources } from '../sources/open.js';
 import { SourceError } from '../sources/source.js';
+import type { Portfolio } from './checks.js';
 
 /** The config's calendar, after running its query if it has one. */
 export async function readCalendar(config: Config, sources: Sources): Promise<Calendar> {
@@ -18,11 +21,11 @@ export async function readCalendar(config: Config, sources: Sources): Promise<Ca
     .table(query, MOST_EDITIONS + 1)
     .catch((error: unknown) => {
       if (!(error instanceof SourceError)) throw error;
-      if (error.sourceDown) throw new SourceError(`The calendar cannot be read. ${error.message}`, true);
+      if (error.sourceDown) throw new SourceError(`The calendar's query cannot be run. ${error.message}`, true);
       return refuse([config.locate({ path, message: error.message })]);
     });
   const body = rows.map((cells, index) => ({ cells, line: index + 1 }));
-  const { editions, problems } = readCalendarTable('', { cells: columns, line: 0 }, body, config.timezone);
+  const { editions, problems } = readCalendarTable('', { cells: columns, line: 0 }, body, config);
   const calendar = calendarOf(editions);
   const findings =
     problems.length > 0
@@ -36,7 +39,7 @@ export async function readCalendar(config: Config, sources: Sources): Promise<Ca
 export async function rereadCalendar(config: Config, sources: Sources): Promise<Calendar> {
   const file = 'file' in config.calendar && config.calendar.file;
   if (!file) return readCalendar(config, sources);
-  const { editions, problems } = readCalendarCsv(file, readTextFile(file), config.timezone);
+  const { editions, problems } = readCalendarCsv(file, readCalendarFile(file), config);
   if (problems.length > 0) refuse(problems);
   const calendar = calendarOf(editions);
   const findings = calendarFindings(config.feeds, calendar);
@@ -44,20 +47,18 @@ export async function rereadCalendar(config: Config, sources: Sources): Promise<
   return calendar;
 }
 
-export interface CalendarFinding {
-  kind: 'show_not_in_calendar';
-  feed: string;
-  show: string | null;
-  text: string;
-}
-
 const MOST_NAMED = { besideKnownShows: 20, alone: 3 };
 
 /** Shows that have rows and no check. A feed that lists its shows has said that it ignores the rest. */
-export function showsNotInCalendar(feed: Feed, keys: readonly string[], calendar: Calendar): CalendarFinding[] {
+export function showsNotInCalendar(
+  feed: Feed,
+  keys: readonly string[],
+  { config, calendar }: Portfolio,
+): CalendarFinding[] {
+  const inFiles = 'files' in (config.sources.get(feed.source) ?? {});
   if (feed.shows) return [];
-  const known = new Set([...calendar.values()].flat().map(({ key }) => key));
-  const strangers = keys.filter((key) => !known.has(key)).sort();
+  const known = new Set([...calendar.values()].flat().map(({ key }) => (inFiles ? foldedKey(key) : key)));
+  const strangers = keys.filter((key) => !known.has(inFiles ? foldedKey(key) : key)).sort();
   const finding = (show: string | null, what: string): CalendarFinding => ({
     kind: 'show_not_in_calendar',
     feed: feed.name,

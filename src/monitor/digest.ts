@@ -1,10 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { CalendarFinding } from '../freshness/calendar-findings.js';
 import { tighterSteps } from '../freshness/plan.js';
 import { type CheckId, keyOf, needsAttention } from '../freshness/result.js';
-import { type Duration, type Instant, WEEK } from '../freshness/time.js';
+import { type Duration, type Instant, MINUTE, WEEK } from '../freshness/time.js';
+import type { Trickle } from '../freshness/trickle.js';
+import { LOAD_NOTES } from '../freshness/verdict.js';
 import { type Observed, observedIn } from '../store/history.js';
 import type { Incident } from '../triage/incident.js';
 import type { Snooze } from '../triage/snooze.js';
+import { calendarStanding } from './calendar-watch.js';
 import { type Check, checksOf, idOf, targetAt } from './checks.js';
+import { tricklesAmong } from './day-counts.js';
 import { type Monitor, shelfLife } from './monitor.js';
 import { overviewOf, type Standing } from './status.js';
 
@@ -39,6 +45,10 @@ export interface Digest {
   incidents: Incident[];
   snoozes: Snooze[];
   tightening: Tightening[];
+  calendar: CalendarFinding[];
+  /** On the loads of feeds, each said once. */
+  loadNotes: { feed: string; text: string }[];
+  trickles: (CheckId & Trickle)[];
 }
 
 function tighteningOf(check: Check, now: Instant): Tightening[] {
@@ -75,7 +85,8 @@ function blipsOf(stretches: readonly Observed[]): Blip[] {
   });
 }
 
-export async function digestOf(monitor: Monitor, since: Instant): Promise<Digest> {
+/** @param patience How long to wait for the sources' row counts, which is all that it asks of them. */
+export async function digestOf(monitor: Monitor, since: Instant, patience: Duration = MINUTE): Promise<Digest> {
   const { at, incidents, ...overview } = await overviewOf(monitor, { feed: null, show: null });
   const standings = overview.standings.filter(({ result }) => result.tier !== 'report');
 
@@ -86,7 +97,21 @@ export async function digestOf(monitor: Monitor, since: Instant): Promise<Digest
   const watched = [...byCheck.values()].map((own) => own.reduce((sum, { from, until }) => sum + until - from, 0));
   const unwatched = span.until - since - Math.max(...watched);
   const brief = shelfLife(monitor.config);
+  const results = standings.map(({ result }) => result);
+  const flowing = new Set(results.filter(({ status }) => status === 'fresh' || status === 'warning').map(keyOf));
+  const counted = tricklesAmong(
+    monitor,
+    checksOf(monitor).filter((check) => flowing.has(keyOf(idOf(check)))),
+  );
+  const loadNotes = results.flatMap(({ feed, notes }) =>
+    notes
+      .filter(({ kind }) => kind !== 'no_files' && LOAD_NOTES.some((each) => each === kind))
+      .map(({ text }) => ({ feed, text })),
+  );
   return {
+    calendar: await calendarStanding(monitor, results, since),
+    loadNotes: [...new Map(loadNotes.map((note) => [`${note.feed} ${note.text}`, note])).values()],
+    trickles: await Promise.race([counted, sleep(patience, [], { ref: false })]),
     at,
     zone: monitor.config.timezone,
     fresh: standings.filter(({ result }) => result.status === 'fresh').length,

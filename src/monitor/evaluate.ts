@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
 import type { Feed } from '../config/config.js';
 import { forecastNotes, SHORTEST_LEARNED, withForecast } from '../freshness/auto/windows.js';
-import { daysToOpen } from '../freshness/calendar.js';
+import { closesAt, daysToOpen } from '../freshness/calendar.js';
+import { doubtFromStrayRows } from '../freshness/calendar-findings.js';
+import { onlyAtShow } from '../freshness/expectation.js';
 import { type Plan, phaseAt, stepAt } from '../freshness/plan.js';
 import { CLOCK_SKEW, type Loads, type Reading } from '../freshness/reading.js';
 import { needsAttention, type Result } from '../freshness/result.js';
-import type { Instant } from '../freshness/time.js';
+import { dayOf, type Instant } from '../freshness/time.js';
 import {
   idleByCalendar,
   NO_EDITION,
@@ -17,7 +19,7 @@ import {
 import { timeText } from '../freshness/words.js';
 import type { Sources } from '../sources/open.js';
 import { type Moment, SourceError } from '../sources/source.js';
-import { type Check, idOf, type Target, targetAt } from './checks.js';
+import { type Check, idOf, strayWatch, type Target, targetAt } from './checks.js';
 import type { AutoCheck, Learners, Outlook } from './learners.js';
 
 export interface Readers {
@@ -66,6 +68,8 @@ function resultOf(check: Check, plan: Plan | null, verdict: Verdict, loads: Load
     showName: shown?.name ?? null,
     edition: edition?.edition ?? null,
     daysToOpen: edition && daysToOpen(edition, now),
+    daysSinceClose: edition && now >= closesAt(edition) ? dayOf(now, edition.zone) - edition.closes : null,
+    onlyAtShow: onlyAtShow(settings.rule),
     zone: shown?.zone ?? check.homeZone,
     rung: (plan && stepAt(plan, now)?.rung.from) ?? null,
     phaseFrom: finite(phase?.from),
@@ -96,7 +100,12 @@ function judge(
 ): Result {
   const windows = outlook ? withForecast(plan, outlook.forecast, reading.lastEventAt, reading.dateOnly) : plan;
   const verdict = verdictOf(windows, reading, loads, check.feed.loadEvery, now);
-  if (verdict.cause === 'no_rows' && !check.feed.editionColumn && now < watch.owns.from) {
+  if (
+    verdict.cause === 'no_rows' &&
+    !check.feed.editionColumn &&
+    now < watch.owns.from &&
+    plan.rule.expect.kind !== 'once'
+  ) {
     const text = `Rows count for the previous edition until ${timeText(watch.owns.from, plan.zone)}. Set on_sale or edition_column.`;
     verdict.notes.push({ kind: 'stragglers', text });
   }
@@ -122,7 +131,11 @@ export async function evaluateFeed(
     if (target) watched.push({ check, ...target });
     else results.push(resultOf(check, null, NO_EDITION, NO_LOADS, now));
   }
-  if (watched.length === 0) return { results, keys: [] };
+  const strays = checks.flatMap((check) => {
+    const watch = strayWatch(check, now);
+    return watch ? { check, watch } : [];
+  });
+  if (watched.length + strays.length === 0) return { results, keys: [] };
 
   const pair = (readings: Reading[]): Read[] =>
     watched.map((each, index) => {
@@ -138,11 +151,24 @@ export async function evaluateFeed(
         : needsAttention(verdictOf(each.plan, each.reading, NO_LOADS, null, now)),
     );
   try {
-    const watches = watched.map(({ watch }) => watch);
-    const { readings, loads, keys } = await sources.named(feed.source).read(feed, watches, moment, wantsLoads);
+    const watches = [...watched, ...strays].map(({ watch }) => watch);
+    const { readings, loads, keys, notes } = await sources.named(feed.source).read(feed, watches, moment, wantsLoads);
     const read = pair(readings);
     const outlooks = await learners.outlooks(sources, feed, read.filter(isAuto), moment, now);
-    return { results: [...results, ...read.map((each) => judge(each, outlooks.get(each.check), loads, now))], keys };
+    const strayAt = new Map(
+      strays.map(({ check }, index) => [check.show, readings[watched.length + index]?.lastEventAt]),
+    );
+    const editions = new Map(checks.map((check) => [check.show, check.editions]));
+    const annotated = [...results, ...read.map((each) => judge(each, outlooks.get(each.check), loads, now))].map(
+      (result) => {
+        const newest = Math.max(result.lastEventAt ?? -Infinity, strayAt.get(result.show) ?? -Infinity);
+        const doubts = result.onlyAtShow
+          ? doubtFromStrayRows(feed.name, editions.get(result.show) ?? [], newest, now)
+          : [];
+        return { ...result, notes: [...doubts, ...notes, ...result.notes] };
+      },
+    );
+    return { results: annotated, keys };
   } catch (error) {
     if (!(error instanceof SourceError)) throw error;
     const failed = watched.map(({ check, plan }) => ({

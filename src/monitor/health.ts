@@ -1,3 +1,4 @@
+import { patienceFor } from '../config/config.js';
 import { type Duration, HOUR, MINUTE, SECOND } from '../freshness/time.js';
 import { durationText } from '../freshness/words.js';
 import { sweptAt } from '../store/due.js';
@@ -27,8 +28,7 @@ export async function healthOf(monitor: Monitor): Promise<Health> {
   const now = monitor.clock();
   // A source that hangs is told of by its checks, and does not mean that sweeps have stopped.
   const late = config.feeds.filter(
-    ({ name, source }) =>
-      now - (swept.get(name) ?? -Infinity) > shelfLife(config) + (config.sources.get(source)?.timeout ?? 0),
+    ({ name, source }) => now - (swept.get(name) ?? -Infinity) > shelfLife(config) + patienceFor(config, source),
   );
   const { oldestAt, oldestFailingAt, lastError } = await backlog(store);
   const [waited, failed] = [now - (oldestAt ?? now), now - (oldestFailingAt ?? now)];

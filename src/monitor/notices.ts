@@ -1,3 +1,4 @@
+import type { CalendarFinding } from '../freshness/calendar-findings.js';
 import type { Result } from '../freshness/result.js';
 import type { Instant, Span } from '../freshness/time.js';
 import { addEvent, channelOfIncident } from '../store/incidents.js';
@@ -15,6 +16,7 @@ export type Announcement = { channel: string; replaces?: number } & (
   | { kind: 'flags'; flags: Flag[] }
   | { kind: 'flags_cleared'; flags: Flag[]; by: string; reason: string }
   | { kind: 'snoozes_ended'; ended: { snooze: Snooze; result: Result }[] }
+  | { kind: 'calendar'; findings: CalendarFinding[] }
   | { kind: 'blind'; span: Span; zone: string }
   | { kind: 'digest'; digest: Digest }
   | { kind: 'report'; report: Report }

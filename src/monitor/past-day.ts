@@ -6,7 +6,8 @@ import { dayText } from '../freshness/words.js';
 import { SourceError } from '../sources/source.js';
 import { observedIn } from '../store/history.js';
 import { latestResults } from '../store/results.js';
-import { type Check, idOf, targetAt, targetOf } from './checks.js';
+import { type Check, idOf, targetAt } from './checks.js';
+import { sameDays } from './day-counts.js';
 import { liveMoment } from './evaluate.js';
 import type { Monitor } from './monitor.js';
 import { NameError, type Selection, selectChecks } from './names.js';
@@ -31,7 +32,6 @@ export interface PastDay extends CheckId {
   counts: { edition: string | null; day: Day; rows: number }[] | { error: string };
 }
 
-const EARLIER_EDITIONS = 3;
 const MOST_CHECKS = 12;
 
 function resolve(named: NamedDay, today: Day): Day {
@@ -68,12 +68,7 @@ async function pastDayOf(monitor: Monitor, check: Check, named: NamedDay): Promi
   const whole = spanOfDay(day, zone);
   if (whole.from > now) throw new NameError(`${dayText(day)} has not come yet. Ask about today or an earlier day.`);
   const edition = targetAt(check, whole.from)?.plan.edition ?? check.editions.at(-1) ?? null;
-  const earlier = edition ? check.editions.slice(0, check.editions.indexOf(edition)).slice(-EARLIER_EDITIONS) : [];
-  const compared = [edition, ...earlier.reverse()].map((each) => {
-    const sameDay = each && edition ? each.opens - (edition.opens - day) : day;
-    const { watch } = targetOf(check, each);
-    return { ...watch, day: sameDay, span: spanOfDay(sameDay, watch.zone) };
-  });
+  const compared = sameDays(check, edition, day);
   const counts = await monitor.sources
     .named(check.feed.source)
     .count(check.feed, compared, liveMoment(now))

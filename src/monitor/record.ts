@@ -1,4 +1,4 @@
-import type { Config } from '../config/config.js';
+import { type Config, patienceFor } from '../config/config.js';
 import { InputError } from '../config/problems.js';
 import { CLOCK_SKEW } from '../freshness/reading.js';
 import { keyOf, type Result } from '../freshness/result.js';
@@ -31,7 +31,7 @@ export async function recordResults(
     if (present !== null) {
       throw new InputError(`${feed} has results recorded up to ${iso(recordedAt)}, so ${iso(now)} cannot be added.`);
     }
-    const longestSweep = CLOCK_SKEW + (config.sources.get(first.source)?.timeout ?? 0);
+    const longestSweep = CLOCK_SKEW + patienceFor(config, first.source);
     if (recordedAt - now <= longestSweep) return null;
     // What is stored lies ahead of the clock. It must not stand in for the present.
     await dropHypothetical(sql, feed, now);

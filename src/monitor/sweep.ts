@@ -1,6 +1,8 @@
 import type { Feed } from '../config/config.js';
+import { withDoubts } from '../freshness/calendar-findings.js';
 import { type CheckId, keyOf, sameCheck } from '../freshness/result.js';
 import type { Instant } from '../freshness/time.js';
+import { saveStrangers } from '../store/calendar.js';
 import { beginSchedules, claimFeed, makeFeedsDue, markSwept, sweptAt } from '../store/due.js';
 import { clearFlags, raisedFlags } from '../store/flags.js';
 import {
@@ -12,12 +14,14 @@ import {
   refreshMembers,
   takeRipePages,
 } from '../store/incidents.js';
-import { forgetChecks, resultsOfDownSource, type StoredResult, storedChecks } from '../store/results.js';
+import { forgetChecks, latestResults, resultsOfDownSource, type StoredResult, storedChecks } from '../store/results.js';
 import { latestSnoozes, takeEndedSnoozes } from '../store/snoozes.js';
 import { change, type Sql } from '../store/store.js';
 import { isOpen, openMembers, pageAbout } from '../triage/incident.js';
 import { followUp } from '../triage/paging.js';
 import { type Move, movesFor, REOPEN_WITHIN } from '../triage/transitions.js';
+import { showsNotInCalendar } from './calendar.js';
+import { adoptCalendar } from './calendar-watch.js';
 import { checksOf, idOf } from './checks.js';
 import { evaluateFeed } from './evaluate.js';
 import { reviewStrikes } from './flags.js';
@@ -113,12 +117,16 @@ async function announceBlindness(sql: Sql, { config, slack }: Monitor, now: Inst
 export async function sweepFeed(monitor: Monitor, feed: Feed): Promise<void> {
   const { calendar, clock } = monitor;
   const beganAt = clock();
-  const { results } = await evaluateFeed(monitor, feed, checksOf(monitor, [feed]), beganAt);
+  const { results, keys } = await evaluateFeed(monitor, feed, checksOf(monitor, [feed]), beganAt);
   await change(monitor.store, async (sql) => {
     // After a reload these may be checks that no longer exist. Every feed is due again anyway.
     if (monitor.calendar !== calendar || !monitor.config.feeds.includes(feed)) return;
-    const stored = await recordResults(sql, monitor.config, results);
+    const doubtful = results.some(({ onlyAtShow, cause }) => onlyAtShow && cause === 'no_rows');
+    const others = doubtful ? (await latestResults(sql, null)).map(({ result }) => result) : [];
+    const stored = await recordResults(sql, monitor.config, withDoubts(results, others));
     if (!stored) return;
+    if (results.some(({ error }) => error === null))
+      await saveStrangers(sql, feed.name, showsNotInCalendar(feed, keys, monitor));
     await announceBlindness(sql, monitor, beganAt);
     await markSwept(sql, feed.name, clock());
     await triage(sql, monitor, feed, stored);
@@ -148,6 +156,7 @@ export function adoptConfig(monitor: Monitor): Promise<void> {
     await clearFlags(sql, orphans, null, now);
     await forgetChecks(sql, gone, now);
     const feeds = monitor.config.feeds.map(({ name }) => name);
+    await adoptCalendar(sql, monitor, now);
     await makeFeedsDue(sql, feeds);
     await beginSchedules(sql, SCHEDULES, now);
   });

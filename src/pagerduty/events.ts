@@ -1,8 +1,7 @@
 import type { PagerDutyConfig } from '../config/config.js';
-import { causeText, PLAIN, paceText, verdictText } from '../freshness/explain.js';
+import { causeText, PLAIN, paceText, stageText, verdictText } from '../freshness/explain.js';
 import { keyOf, worstFirst } from '../freshness/result.js';
 import { iso } from '../freshness/time.js';
-import { daysToOpenText } from '../freshness/words.js';
 import { currentIncident, type Delivery, type Receipt } from '../monitor/delivery.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { type Incident, isOpen, openMembers } from '../triage/incident.js';
@@ -20,8 +19,7 @@ function alertOf(incident: Incident): object | null {
   const [worst] = results;
   if (!worst) return null;
   const { showName, edition, daysToOpen, loads, runbook } = worst;
-  const place =
-    daysToOpen === null ? worst.feed : `${worst.feed}, ${showName} ${edition}, ${daysToOpenText(daysToOpen)}`;
+  const place = daysToOpen === null ? worst.feed : `${worst.feed}, ${showName} ${edition}, ${stageText(worst)}`;
   const others = results.length > 1 ? `, and ${results.length - 1} more checks` : '';
   return {
     client: 'Showfresh',

@@ -1,6 +1,7 @@
 import { needsAttention } from '../freshness/result.js';
-import { DAY } from '../freshness/time.js';
+import { DAY, SECOND } from '../freshness/time.js';
 import { countText } from '../freshness/words.js';
+import { calendarStanding } from '../monitor/calendar-watch.js';
 import { digestOf } from '../monitor/digest.js';
 import { buggyChecks } from '../monitor/flags.js';
 import type { Monitor } from '../monitor/monitor.js';
@@ -11,6 +12,7 @@ import { listSnoozes, snoozeChecks, unsnoozeChecks } from '../monitor/snoozes.js
 import { overviewOf } from '../monitor/status.js';
 import { HELP, statusAnswer } from './messages/answer.js';
 import { ACTIONS, actions, button, type Message, say, smallPrint } from './messages/blocks.js';
+import { calendarAnswer } from './messages/calendar.js';
 import { digestMessages } from './messages/digest.js';
 import { buggyAnswer } from './messages/flags.js';
 import { pastDayAnswer } from './messages/past-day.js';
@@ -24,6 +26,9 @@ export interface Asked {
   text: string;
   page: number;
 }
+
+/** Somebody is waiting, so a slow source's row counts are left out. */
+const TRICKLE_WAIT = 2 * SECOND;
 
 type Audience = 'private' | 'channel';
 
@@ -46,10 +51,12 @@ async function pagesFor(monitor: Monitor, request: Request, user: string, audien
     }
     case 'day':
       return pastDayAnswer(await pastDaysOf(monitor, request.selection, request.day));
+    case 'calendar':
+      return calendarAnswer(await calendarStanding(monitor), monitor.calendar.size);
     case 'buggy':
       return buggyAnswer(await buggyChecks(monitor));
     case 'digest':
-      return digestMessages(await digestOf(monitor, monitor.clock() - DAY));
+      return digestMessages(await digestOf(monitor, monitor.clock() - DAY, TRICKLE_WAIT));
     case 'report':
       return reportMessages(await reportOf(monitor));
     case 'snoozes':

@@ -1,4 +1,5 @@
-import { BadValue, findWeekday, readDay, readDuration } from '../config/values.js';
+import { readDay } from '../config/dates.js';
+import { BadValue, findWeekday, readDuration } from '../config/values.js';
 import type { Duration } from '../freshness/time.js';
 import { durationText } from '../freshness/words.js';
 import type { Portfolio } from '../monitor/checks.js';
@@ -9,12 +10,12 @@ import { MOST_NOTE_LENGTH } from './messages/views.js';
 
 /** What somebody typed after /fresh, understood. */
 export type Request =
-  | { ask: 'help' | 'buggy' | 'snoozes' | 'digest' | 'report' }
+  | { ask: 'help' | 'buggy' | 'snoozes' | 'digest' | 'report' | 'calendar' }
   | { ask: 'status' | 'unsnooze'; selection: Selection }
   | { ask: 'day'; selection: Selection; day: NamedDay }
   | { ask: 'snooze'; selection: Selection; length: Duration; reason: string };
 
-const KEYWORDS = ['help', 'buggy', 'snoozes', 'digest', 'report'] as const;
+const KEYWORDS = ['help', 'buggy', 'snoozes', 'digest', 'report', 'calendar'] as const;
 export const MOST_TYPED = 1000;
 const SNOOZE_USAGE = 'Write it like: /fresh snooze registrations spring-expo 4h vendor upgrade';
 

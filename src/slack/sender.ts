@@ -8,6 +8,7 @@ import type { Announcement } from '../monitor/notices.js';
 import { type Incident, isOpen } from '../triage/incident.js';
 import { askedToWait, reasonOf } from './errors.js';
 import { type Message, smallPrint } from './messages/blocks.js';
+import { calendarMessages } from './messages/calendar.js';
 import { digestMessages } from './messages/digest.js';
 import { ownersOf } from './messages/facts.js';
 import { flagsClearedMessage, flagsMessage } from './messages/flags.js';
@@ -37,6 +38,8 @@ function messagesOf(notice: Announcement): Message[] {
       return [flagsClearedMessage(notice.flags, notice.by, notice.reason)];
     case 'snoozes_ended':
       return snoozesEndedMessage(notice.ended);
+    case 'calendar':
+      return calendarMessages('The calendar has changed', notice.findings);
     case 'blind':
       return [blindMessage(notice.span, notice.zone)];
     case 'digest':

@@ -1,4 +1,5 @@
 import type { Config } from '../config/config.js';
+import { FileSource } from './files/source.js';
 import { PostgresSource } from './postgres/source.js';
 import type { Source } from './source.js';
 
@@ -10,7 +11,8 @@ export interface Sources {
 /** Nothing connects until it is first read. */
 export function openSources(config: Config): Sources {
   const sources = new Map<string, Source>();
-  for (const [name, source] of config.sources) sources.set(name, new PostgresSource(source));
+  for (const [name, source] of config.sources)
+    sources.set(name, 'files' in source ? new FileSource(source) : new PostgresSource(source));
   return {
     named(name) {
       const source = sources.get(name);

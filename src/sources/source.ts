@@ -1,6 +1,7 @@
 import type { Feed } from '../config/config.js';
 import type { Failure, Loads, Reading } from '../freshness/reading.js';
 import type { Instant, Span } from '../freshness/time.js';
+import type { Note } from '../freshness/verdict.js';
 
 /** The rows of one edition of one show. For a whole table, key and edition are null. */
 export interface Watch {
@@ -27,6 +28,8 @@ export interface FeedReading {
   loads: Loads;
   /** Values found in the show column. */
   keys: string[];
+  /** On the feed as a whole. */
+  notes: Note[];
 }
 
 /** One show's rows after an instant. */
@@ -53,7 +56,7 @@ export interface Source {
     moment: Moment,
     wantsLoads: (readings: Reading[]) => boolean,
   ): Promise<FeedReading>;
-  /** How many rows of each watch happened within its span. */
+  /** How many rows of each watch happened within its span, which is one day. */
   count(feed: Feed, watches: (Watch & { span: Span })[], moment: Moment): Promise<number[]>;
   /** Visits, in no order, every row of the shows that happened after each one's instant. */
   times(feed: Feed, shows: Since[], moment: Moment, visit: TimesVisitor): Promise<{ dateOnly: boolean }>;
@@ -69,4 +72,11 @@ export class SourceError extends Error implements Failure {
   ) {
     super(message);
   }
+}
+
+export const LOADS_SHOWN = 3;
+
+export function newestLoads(times: readonly (Instant | null)[], { horizon }: Moment, count: number): Instant[] {
+  const known = times.flatMap((time) => (time === null ? [] : Math.min(time, horizon)));
+  return [...new Set(known)].sort((a, b) => b - a).slice(0, count);
 }

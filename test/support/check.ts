@@ -23,7 +23,7 @@ export async function evaluate(url: string, when: string, setup: Setup = {}, rep
           now,
           moment,
         );
-        return { results, strangers: showsNotInCalendar(feed, keys, calendar) };
+        return { results, strangers: showsNotInCalendar(feed, keys, { config, calendar }) };
       }),
     );
     const results = feeds.flatMap((feed) => feed.results);

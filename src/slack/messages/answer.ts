@@ -1,7 +1,7 @@
-import { STATUS_NAMES, verdictText } from '../../freshness/explain.js';
+import { STATUS_NAMES, stageText, verdictText } from '../../freshness/explain.js';
 import { type Result, STATUSES } from '../../freshness/result.js';
 import type { Instant } from '../../freshness/time.js';
-import { countText, daysToOpenText, durationText } from '../../freshness/words.js';
+import { countText, durationText } from '../../freshness/words.js';
 import type { Selection } from '../../monitor/names.js';
 import type { Overview, Standing } from '../../monitor/status.js';
 import { list, type Message, paginate, say, section, smallPrint } from './blocks.js';
@@ -20,6 +20,7 @@ export const HELP: Message = say(
     '`/fresh snooze registrations spring-expo 4h vendor upgrade` no pages during planned work; the show is optional',
     '`/fresh unsnooze registrations` ends that early, and `/fresh snoozes` lists them',
     '`/fresh buggy` checks whose pages nobody acts on',
+    '`/fresh calendar` changes of dates, and data that contradicts them',
     '`/fresh digest` and `/fresh report` as they stand now',
     'Names work in any order, and their first letters are enough. Only you see an answer until you share it.',
   ),
@@ -33,8 +34,7 @@ function outlookText({ status, dueAt, tier, zone }: Result, snoozed: boolean): s
     report: 'It never pages: it goes in the weekly report.',
   }[tier];
   if (status === 'stale') return quiet;
-  if (dueAt === null)
-    return status === 'idle' ? null : 'As things stand it will not go stale before this edition closes.';
+  if (dueAt === null) return status === 'idle' ? null : 'As things stand it will not go stale for this edition.';
   const turn = tier === 'page' && !snoozed ? 'pages' : 'turns stale';
   return `If nothing arrives it ${turn} ${when(dueAt, zone)}. ${quiet}`.trim();
 }
@@ -91,7 +91,7 @@ export function statusAnswer(overview: Overview, { feed, show }: Selection): Mes
   const nameOf = ({ result }: Standing): string => {
     if (show) return result.feed;
     const name = feed ? escaped(result.show ?? feed) : checkName(result);
-    return feed && result.daysToOpen !== null ? `${name}, ${daysToOpenText(result.daysToOpen)}` : name;
+    return feed && result.daysToOpen !== null ? `${name}, ${stageText(result)}` : name;
   };
   const items = standings.map((standing) => standingLine(standing, nameOf(standing)));
   return paginate(text, [

@@ -5,10 +5,11 @@ import type { Standing } from '../../monitor/status.js';
 import type { Incident } from '../../triage/incident.js';
 import { stoppedWarning, tallyText } from './answer.js';
 import { type Group, header, list, type Message, paginate, say, section, smallPrint } from './blocks.js';
+import { calendarList } from './calendar.js';
 import { BUGGY, context, headline, standingLine } from './facts.js';
 import { incidentSubject, stateText } from './incident-state.js';
 import { snoozeList } from './snoozes.js';
-import { checkName, dotted, ICONS, lines, when } from './text.js';
+import { checkName, dotted, escaped, ICONS, lines, when } from './text.js';
 
 /** More than this is no longer read over a coffee; the rest get a line each. */
 const MOST_IN_FULL = 10;
@@ -31,6 +32,12 @@ function blipLines(blips: readonly Blip[], zone: string): string[] {
     return `• *${checkName(blip)}*: stale${times} for ${lasted}, then ${blip.excused ? 'no longer expected' : 'recovered'} ${ended}`;
   });
   return [...new Set(texts)];
+}
+
+function trickleLine({ rows, against, low, high, ...check }: Digest['trickles'][number]): string {
+  const range = low === high ? low : `${low} to ${high}`;
+  const basis = against === 'days' ? 'a day in the week before' : 'in earlier editions at the same days to open';
+  return `• *${checkName(check)}*: a trickle of ${countText(rows, 'row')} yesterday, against ${range} ${basis}`;
 }
 
 function tighteningLine({ at, zone, before, within, ...check }: Tightening): string {
@@ -58,6 +65,11 @@ export function digestMessages(digest: Digest): Message[] {
       digest.incidents.map((incident) => incidentLine(incident, zone)),
     ),
     ...list('*Since the last digest*', blipLines(digest.blips, zone)),
+    ...calendarList('Calendar', digest.calendar),
+    ...list('*Arrived, but worth a look*', [
+      ...digest.loadNotes.map(({ feed, text }) => `• *${feed}*: ${escaped(text)}`),
+      ...digest.trickles.map(trickleLine),
+    ]),
     ...snoozeList('*Snoozed*', digest.snoozes, zone),
     ...list('*Tightening this week*', digest.tightening.map(tighteningLine)),
   ];
@@ -67,7 +79,7 @@ export function digestMessages(digest: Digest): Message[] {
   const summary =
     attention.length > 0
       ? `${countText(attention.length, 'check')} to look at: ${tallyText(attention)}`
-      : 'Nothing needs a look now';
+      : 'Nothing is stale now';
   return paginate(`Daily digest: ${summary}`, [
     [
       header(`Daily digest, ${dayText(dayOf(digest.at, zone))}`),

@@ -1,6 +1,7 @@
 import type { KnownBlock } from '@slack/types';
 import { briefText, causeText, paceText, verdictText } from '../../freshness/explain.js';
 import { ageOf, type Result } from '../../freshness/result.js';
+import type { Note } from '../../freshness/verdict.js';
 import { durationText } from '../../freshness/words.js';
 import type { Standing } from '../../monitor/status.js';
 import type { Snooze } from '../../triage/snooze.js';
@@ -43,11 +44,18 @@ export function contactField(results: readonly Result[]): string[] {
   return text ? [text] : [];
 }
 
+/** It changes whom to call, so it is no small print. */
+function isDoubt({ kind }: Note): boolean {
+  return kind === 'calendar_may_be_wrong';
+}
+
 export function reasons(result: Result): KnownBlock[] {
   const cause = causeText(result);
+  const doubt = result.notes.find(isDoubt);
   const text = lines(
     paceText(result),
     cause && `*Likely cause:* ${cause}`,
+    doubt && `:warning: ${escaped(doubt.text)}`,
     result.why && `*Why it matters:* ${escaped(result.why)}`,
   );
   return text ? [section(text)] : [];
@@ -63,7 +71,7 @@ export function context(result: Result): KnownBlock[] {
       ...(read ? [`*Newest row*\n${newestRowText(result)}`, loadsField(result)] : []),
       ...contactField([result]),
     ]),
-    ...smallPrint(lines(...result.notes.map(({ text }) => escaped(text)))),
+    ...smallPrint(lines(...result.notes.filter((note) => !isDoubt(note)).map(({ text }) => escaped(text)))),
   ];
 }
 

@@ -1,8 +1,8 @@
-import type { Voice } from '../../freshness/explain.js';
+import { stageText, type Voice } from '../../freshness/explain.js';
 import type { CheckId, Result } from '../../freshness/result.js';
 import { type Instant, SECOND } from '../../freshness/time.js';
 import type { Status } from '../../freshness/verdict.js';
-import { daysToOpenText, timeText } from '../../freshness/words.js';
+import { timeText } from '../../freshness/words.js';
 import { VIA_PAGERDUTY } from '../../triage/pager.js';
 
 const LOOKALIKES: Record<string, string> = { '*': '∗', _: '＿', '~': '∼', '`': 'ˋ' };
@@ -68,7 +68,7 @@ export function editionName({ showName, edition }: Result): string | null {
 
 /** "Spring Expo 2027 · 42 days to open" */
 export function placeText(result: Result): string {
-  return dotted(editionName(result), result.daysToOpen !== null && daysToOpenText(result.daysToOpen));
+  return dotted(editionName(result), stageText(result));
 }
 
 /** "registrations for Spring Expo 2027" */

@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { DAY, SECOND, type Span } from '../../freshness/time.js';
+import { DAY, SECOND } from '../../freshness/time.js';
 import type { Moment, Watch } from '../source.js';
 import type { Layout } from './describe.js';
 import type { TimeColumn } from './time-column.js';
@@ -73,10 +73,6 @@ export class Conditions {
   postdated(clock: TimeColumn): string {
     const postdated = this.afterOwnLoad(clock);
     return postdated ? all(this.timedBy(clock), this.seen(clock), postdated) : 'false';
-  }
-
-  within(clock: TimeColumn, { from, until }: Span, zone: string): string {
-    return `${clock.sql} >= ${clock.startingAt(from, zone)} and ${clock.sql} < ${clock.startingAt(until, zone)}`;
   }
 
   /** @param byDate The condition for a row that names no edition. */

@@ -11,6 +11,7 @@ export interface Layout {
   where: string;
   show: string | null;
   edition: string | null;
+  hash: string | null;
   /** A row's time is the first of these that it has. */
   clocks: [TimeColumn, ...TimeColumn[]];
   load: TimeColumn | null;
@@ -108,6 +109,7 @@ export async function describe(query: Query, feed: Feed): Promise<Layout> {
     where,
     show: show?.sql ?? null,
     edition: edition?.sql ?? null,
+    hash: resolve('hash_column', feed.hashColumn)?.sql ?? null,
     clocks: [clock, ...fallbacks],
     load: (feed.loadTime && times.at(-1)) ?? null,
     indexed: Boolean(show ? show.indexedWith?.includes(written[0]?.number ?? '') : written[0]?.indexedWith),

@@ -1,22 +1,18 @@
 import type { Feed } from '../../config/config.js';
 import type { Instant } from '../../freshness/time.js';
-import { type Moment, SourceError, type Watch } from '../source.js';
+import type { Note } from '../../freshness/verdict.js';
+import { LOADS_SHOWN, type Moment, newestLoads, SourceError, type Watch } from '../source.js';
 import { all, Conditions, literal } from './conditions.js';
 import { enclosed, type Layout, timeColumn } from './describe.js';
 import { showValuesSql } from './newest-sql.js';
+import { repeatsInLog } from './repeats.js';
 import type { Query } from './session.js';
 import { seconds, type TimeColumn } from './time-column.js';
 
-export const LOADS_SHOWN = 3;
 /** How far back through each show's rows to look for loads, in a large table with no index on the load time. */
 const NEWEST_ROWS = 5000;
 /** Shared among the shows: the newest rows that are all searched, in case older ones among them were loaded again. */
 const SEARCHED_ROWS = 20_000;
-
-export function newestLoads(times: readonly (Instant | null)[], { horizon }: Moment, count: number): Instant[] {
-  const known = times.flatMap((time) => (time === null ? [] : Math.min(time, horizon)));
-  return [...new Set(known)].sort((a, b) => b - a).slice(0, count);
-}
 
 /** Steps down from one load time to the next, which is far cheaper than sorting or grouping the table. */
 function loadsSql(layout: Layout, load: TimeColumn, watches: Watch[], moment: Moment, count: number): string {
@@ -61,13 +57,23 @@ export async function loadsInRows(
   return newestLoads(times, moment, count);
 }
 
-export async function loadsInLog(query: Query, feed: Feed, log: string, moment: Moment): Promise<Instant[]> {
+export async function loadsInLog(
+  query: Query,
+  feed: Feed,
+  log: string,
+  moment: Moment,
+  zone: string,
+): Promise<{ times: Instant[]; notes: Note[] }> {
   const from = `${enclosed(log)} as sf_log (sf_at)`;
-  const { fields } = await query(`select sf_at from ${from} limit 0`);
+  const { fields } = await query(`select * from ${from} limit 0`);
   const written = { key: 'load_log', column: { sql: log }, sql: 'sf_at' };
   const column = await timeColumn(query, feed, written, fields[0]?.dataTypeID ?? 0);
   if (column.followsShow) throw new SourceError('load_log belongs to no venue, so it must give a timestamptz.');
-  return newestOf(query, column, `${from} where sf_at <= ${column.upTo(moment.horizon, 'UTC')}`, moment);
+  const times = await newestOf(query, column, `${from} where sf_at <= ${column.upTo(moment.horizon, 'UTC')}`, moment);
+  return {
+    times,
+    notes: fields.some(({ name }) => name === 'hash') ? await repeatsInLog(query, feed, column, moment, zone) : [],
+  };
 }
 
 async function newestOf(query: Query, column: TimeColumn, from: string, moment: Moment): Promise<Instant[]> {

@@ -3,7 +3,9 @@ import type { Loads, Reading } from '../../freshness/reading.js';
 import type { Span } from '../../freshness/time.js';
 import {
   type FeedReading,
+  LOADS_SHOWN,
   type Moment,
+  newestLoads,
   type Since,
   type Source,
   SourceError,
@@ -11,10 +13,11 @@ import {
   type TimesVisitor,
   type Watch,
 } from '../source.js';
-import { all, Conditions, literal } from './conditions.js';
+import { countSql } from './count-sql.js';
 import { describe, enclosed, type Layout } from './describe.js';
-import { LOADS_SHOWN, loadsAfterScan, loadsInLog, loadsInRows, newestLoads } from './loads.js';
+import { loadsAfterScan, loadsInLog, loadsInRows } from './loads.js';
 import { lookupSql, MOST_GROUPS, scanSql } from './newest-sql.js';
+import { repeatsInRows } from './repeats.js';
 import { type Row, Sessions } from './session.js';
 import { streamTimes } from './times.js';
 
@@ -63,8 +66,13 @@ export class PostgresSource implements Source {
       }
       const readings = watches.map((watch) => readingOf(layout, watch, rowsByKey.get(watch.key) ?? []));
 
+      const logged = feed.loadLog && (await loadsInLog(query, feed, feed.loadLog, moment, watches[0]?.zone ?? 'UTC'));
+      const notes = [...(logged ? logged.notes : []), ...(await repeatsInRows(query, layout, watches, moment))].slice(
+        0,
+        1,
+      );
       const readLoads = async (): Promise<Loads> => {
-        if (feed.loadLog) return { from: 'log', times: await loadsInLog(query, feed, feed.loadLog, moment) };
+        if (logged) return { from: 'log', times: logged.times };
         const count = wantsLoads(readings) ? LOADS_SHOWN : 1;
         const scanned =
           layout.indexed || layout.load?.followsShow
@@ -74,25 +82,21 @@ export class PostgresSource implements Source {
         const times = known && (count === 1 ? known : await loadsAfterScan(query, layout, watches, moment, known));
         return { from: 'rows', times: times ?? (await loadsInRows(query, layout, watches, moment, count)) };
       };
-      return { readings, loads: await readLoads(), keys: [...rowsByKey.keys()].filter((key) => key !== null) };
+      return {
+        readings,
+        notes,
+        loads: { ...(await readLoads()), repeated: notes[0]?.kind === 'repeated_file' },
+        keys: [...rowsByKey.keys()].filter((key) => key !== null),
+      };
     });
   }
 
   count(feed: Feed, watches: (Watch & { span: Span })[], moment: Moment): Promise<number[]> {
     return this.sessions.run(async (query) => {
       const layout = await describe(query, feed);
-      const counts = watches.map((watch, index) => {
-        const is = new Conditions(layout, [watch], moment);
-        const timed = layout.clocks.map((clock) => {
-          const owned = is.ofEdition(literal(watch.edition), is.within(clock, watch.owns, watch.zone));
-          return all(is.valid(clock), is.within(clock, watch.span, watch.zone), owned);
-        });
-        const ofShow = layout.show && `${layout.show}::text = ${literal(watch.key)}`;
-        const rows = all(ofShow, layout.where, `(${timed.join(' or ')})`);
-        return `(select count(*) from ${layout.table} where ${rows}) as count_${index}`;
-      });
-      const { rows } = await query(`select ${counts}`);
-      return watches.map((_, index) => Number(rows[0]?.[`count_${index}`]));
+      const { rows } = await query(countSql(layout, watches, moment));
+      const counts = new Map(rows.map(({ place, rows }) => [Number(place), Number(rows)]));
+      return watches.map((_, place) => counts.get(place) ?? 0);
     });
   }
 

@@ -1,0 +1,189 @@
+import type { Column, Feed, FilesConfig } from '../../config/config.js';
+import { type Header, headerName } from '../../config/csv-header.js';
+import { AmbiguousDate, type DateOrder, instantOf, orderShownBy, StampReader } from '../../config/dates.js';
+import { nearest } from '../../config/problems.js';
+import { BadValue } from '../../config/values.js';
+import { DAY, type Instant, startOfDay } from '../../freshness/time.js';
+import { FileError, type RecordVisitor, readRecords } from './records.js';
+
+export interface DropFile {
+  path: string;
+  /** For people: relative to the config. */
+  name: string;
+  size: number;
+  modifiedAt: Instant;
+}
+
+export interface Row {
+  /** As `foldedKey` gives it. */
+  key: string | null;
+  edition: string | null;
+  eventAt: Instant;
+  dateOnly: boolean;
+  /** From a load column. */
+  loadAt: Instant | null;
+  /** Dated over a day after that load. */
+  postdated: boolean;
+}
+
+export interface Scanned {
+  hash: string;
+  rows: number;
+  /** Rows whose time cannot be read, and the first of them. */
+  bad: { count: number; firstRow: number };
+}
+
+export interface RowReading {
+  source: FilesConfig;
+  feed: Feed;
+  /** The venue's zone, by folded key. */
+  venues: ReadonlyMap<string | null, string>;
+}
+
+/** In files, show names are trimmed and matched ignoring case. */
+export function foldedKey(key: string | null): string | null {
+  return key === null ? null : key.trim().normalize().toLowerCase();
+}
+
+const BLANK = /^(|null|n\/?a|nan|nat|none|-|\\n)$/i;
+const MOST_CELLS_REMEMBERED = 50_000;
+
+function nameOf(column: Column | null): string | null {
+  return column && 'name' in column ? headerName(column.name) : null;
+}
+
+function placeOf({ names }: Header, key: string, column: Column | null): number {
+  const name = nameOf(column);
+  if (name === null) return -1;
+  if (names.indexOf(name) !== names.lastIndexOf(name)) throw new FileError(`has two columns named "${name}"`);
+  if (names.includes(name)) return names.indexOf(name);
+  // No list of its columns, since without a header those would be a row.
+  const near = nearest(name, names);
+  throw new FileError(`has no column "${name}" for ${key}${near ? `. Did you mean "${near}"?` : ''}`);
+}
+
+/** Shows and editions repeat, so each spelling is worked out once. */
+function remembering(read: (cell: string) => string | null): (cell: string | undefined) => string | null {
+  const known = new Map<string, string | null>();
+  return (cell = '') => {
+    let value = known.get(cell);
+    if (value === undefined) {
+      if (cell.includes('\uFFFD')) throw new FileError('is not UTF-8 text. Save it as "CSV UTF-8"');
+      if (known.size >= MOST_CELLS_REMEMBERED)
+        throw new FileError('has over 50,000 shows or editions. Check show_column and edition_column');
+      value = read(cell);
+      known.set(cell, value);
+    }
+    return value;
+  };
+}
+
+async function scan(
+  file: DropFile,
+  { source, feed, venues }: RowReading,
+  order: DateOrder | null,
+  visit: (row: Row) => void,
+): Promise<Scanned> {
+  const stamps = new StampReader(order);
+  const scanned = { rows: 0, bad: { count: 0, firstRow: 0 } };
+  const visitorFor = (header: Header): RecordVisitor => {
+    const show = placeOf(header, 'show_column', feed.showColumn);
+    const edition = placeOf(header, 'edition_column', feed.editionColumn);
+    const load = placeOf(header, 'load_time', feed.loadTime);
+    const clocks = [
+      placeOf(header, 'event_time', feed.eventTime),
+      placeOf(header, 'modified_time', feed.modifiedTime),
+    ].filter((at) => at >= 0);
+    if (clocks.length === 0) clocks.push(load);
+    // A spreadsheet may have made 2027.0 of an edition.
+    const [keyOf, editionOf] = [
+      remembering(foldedKey),
+      remembering((cell) => cell.trim().replace(/^(\d{4})\.0+$/, '$1') || null),
+    ];
+    let usualLength = 0;
+    return (cells, row, mayBeCut) => {
+      let text = '';
+      for (const at of clocks) if (text.length < 5 && BLANK.test(text)) text = cells[at]?.trim() ?? '';
+      if (text.length < 5 && BLANK.test(text)) return;
+      // Cut short, 10:45 would read as a date alone, and so as the end of that day.
+      if (
+        mayBeCut &&
+        (cells.length < header.names.length || (clocks.includes(cells.length - 1) && text.length < usualLength - 2))
+      )
+        return;
+      usualLength = text.length;
+      const key = show < 0 ? null : keyOf(cells[show]);
+      const zone = feed.timezone === 'show' ? (venues.get(key) ?? source.zone) : (feed.timezone ?? source.zone);
+      try {
+        const stamp = stamps.read(text);
+        const dateOnly = stamp.time === null;
+        const eventAt = dateOnly
+          ? startOfDay(stamp.day + 1, feed.timezone ? zone : (venues.get(key) ?? zone)) - 1
+          : instantOf(stamp, zone);
+        const loadAt =
+          load < 0 || BLANK.test(cells[load]?.trim() ?? '') ? null : instantOf(stamps.read(cells[load] ?? ''), zone);
+        const postdated = loadAt !== null && eventAt - (dateOnly ? DAY : 0) > loadAt + DAY;
+        scanned.rows++;
+        visit({ key, edition: edition < 0 ? null : editionOf(cells[edition]), eventAt, dateOnly, loadAt, postdated });
+      } catch (error) {
+        if (error instanceof AmbiguousDate) throw new AmbiguousDate(`row ${row}: ${error.message}`);
+        if (!(error instanceof BadValue)) throw error;
+        if (!mayBeCut && scanned.bad.count++ === 0) scanned.bad.firstRow = row;
+        if (scanned.rows === 0 && scanned.bad.count >= 1000) throw unreadableTimes(scanned.bad.firstRow);
+      }
+    };
+  };
+  const hash = await readRecords(file.path, wantedBy(feed), visitorFor);
+  if (scanned.rows === 0 && scanned.bad.count > 0) throw unreadableTimes(scanned.bad.firstRow);
+  return { ...scanned, hash };
+}
+
+function unreadableTimes(row: number): FileError {
+  return new FileError(`has no time that can be read, from row ${row} on. Write them like 2027-04-13 09:30`);
+}
+
+function wantedBy(feed: Feed): (name: string) => boolean {
+  const wanted = [feed.showColumn, feed.editionColumn, feed.eventTime, feed.modifiedTime, feed.loadTime].map(nameOf);
+  return (name) => wanted.includes(name);
+}
+
+/** Stops a reading that has found what it came for. */
+class Settled extends Error {
+  constructor(readonly order: DateOrder | null) {
+    super();
+  }
+}
+
+/** One date such as 25/06/2026 settles the order for the whole file. Other spellings settle at once that there is none. */
+async function orderOf(file: DropFile, feed: Feed): Promise<DateOrder | null> {
+  const timeNames = [feed.eventTime, feed.modifiedTime, feed.loadTime].map(nameOf);
+  try {
+    await readRecords(file.path, wantedBy(feed), ({ names }) => {
+      const places = [...names.keys()].filter((at) => timeNames.includes(names[at] ?? ''));
+      return (cells) => {
+        const texts = places.map((at) => cells[at]?.trim() ?? '').filter((text) => !BLANK.test(text));
+        const order = texts.map(orderShownBy).find(Boolean);
+        if (order || (texts.length > 0 && !texts.some((text) => /^\d\d?[/-]\d/.test(text))))
+          throw new Settled(order ?? null);
+      };
+    });
+    return null;
+  } catch (error) {
+    if (error instanceof Settled) return error.order;
+    throw error;
+  }
+}
+
+/** Visits each row that has a time. Rejects with a FileError. */
+export async function readRows(file: DropFile, reading: RowReading, visit: (row: Row) => void): Promise<Scanned> {
+  try {
+    return await scan(file, reading, reading.source.dateOrder ?? (await orderOf(file, reading.feed)), visit);
+  } catch (error) {
+    throw error instanceof AmbiguousDate ? new FileError(error.message.replace(/\.$/, '')) : error;
+  }
+}
+
+/** A date stands for its last moment, and is no longer in the future from its first. */
+export function beginningOf(eventAt: Instant, dateOnly: boolean): Instant {
+  return dateOnly ? eventAt + 1 - DAY : eventAt;
+}

@@ -1,0 +1,133 @@
+import type { Feed, FilesConfig } from '../../config/config.js';
+import type { Reading } from '../../freshness/reading.js';
+import { dayOf, type Span, startOfDay } from '../../freshness/time.js';
+import {
+  type FeedReading,
+  LOADS_SHOWN,
+  type Moment,
+  newestLoads,
+  type Since,
+  type Source,
+  SourceError,
+  type Table,
+  type TimesVisitor,
+  type Watch,
+} from '../source.js';
+import { Drop, isDropFolder, listFiles } from './drop.js';
+import { FileError } from './records.js';
+import { beginningOf, foldedKey, readRows } from './rows.js';
+import type { Group, Summary } from './summary.js';
+
+function groupsOf(summaries: readonly Summary[]): (watch: Watch) => Group[] {
+  const byKey = new Map<string | null, Group[]>();
+  for (const group of summaries.flatMap(({ groups }) => groups)) {
+    if (!byKey.has(group.key)) byKey.set(group.key, []);
+    byKey.get(group.key)?.push(group);
+  }
+  return ({ key, edition }) =>
+    (byKey.get(foldedKey(key)) ?? []).filter((group) => (group.edition ?? edition) === edition);
+}
+
+/** CSV and TSV files, plain or gzipped. Age comes from the times inside them, never from their names or dates. */
+export class FileSource implements Source {
+  private readonly drops = new Map<string, Drop>();
+
+  constructor(private readonly source: FilesConfig) {}
+
+  /** Rows are placed in their venue's days, so files are read anew if a venue is new or has moved. */
+  private dropOf(feed: Feed, shows: readonly Pick<Watch, 'key' | 'zone'>[]): Drop {
+    const known = this.drops.get(feed.name);
+    const venues = new Map(shows.map(({ key, zone }) => [foldedKey(key), zone]));
+    if (known && [...venues].every(([key, zone]) => known.reading.venues.get(key) === zone)) return known;
+    const drop = new Drop({
+      source: this.source,
+      feed,
+      venues: new Map([...(known?.reading.venues ?? []), ...venues]),
+    });
+    this.drops.set(feed.name, drop);
+    return drop;
+  }
+
+  async read(feed: Feed, watches: Watch[], moment: Moment): Promise<FeedReading> {
+    const { summaries, replaced, repeated, notes } = await this.dropOf(feed, watches).contents(moment);
+    if (summaries.length + replaced.length === 0) {
+      const missing = `No file matches ${this.source.files}.`;
+      // A folder may be empty until its first drop, and that is simply no rows.
+      if (!isDropFolder(this.source)) throw new SourceError(missing);
+      notes.push({ kind: 'no_files', text: missing });
+    }
+    const groupsFor = groupsOf([...summaries, ...replaced]);
+    const readings = watches.map((watch) => {
+      const reading: Reading = { lastEventAt: null, dateOnly: false, futureRows: 0, postdatedRows: 0 };
+      for (const { edition, newest, dateOnly, futureRows, postdatedRows } of groupsFor(watch)) {
+        reading.futureRows += futureRows;
+        reading.postdatedRows += postdatedRows;
+        const owned = newest !== null && (edition !== null || newest >= watch.owns.from);
+        if (owned && newest > (reading.lastEventAt ?? -Infinity))
+          Object.assign(reading, { lastEventAt: newest, dateOnly });
+      }
+      return reading;
+    });
+    const loadTimes = summaries.flatMap(({ file, loads }) =>
+      feed.loadTime ? loads : file.modifiedAt <= moment.horizon ? file.modifiedAt : [],
+    );
+    const spellings = new Map(watches.map(({ key }) => [foldedKey(key), key]));
+    const keys = new Set(
+      summaries.flatMap(({ groups }) => groups.flatMap(({ key }) => (key ? (spellings.get(key) ?? key) : []))),
+    );
+    return {
+      readings,
+      loads: { from: 'rows', times: newestLoads(loadTimes, moment, LOADS_SHOWN), repeated },
+      keys: [...keys],
+      notes,
+    };
+  }
+
+  /** Spans are whole days. A file that is a copy of another is counted once. */
+  async count(feed: Feed, watches: (Watch & { span: Span })[], moment: Moment): Promise<number[]> {
+    const { summaries } = await this.dropOf(feed, watches.toReversed()).contents(moment);
+    const groupsFor = groupsOf([...new Map(summaries.map((summary) => [summary.hash, summary])).values()]);
+    return watches.map((watch) => {
+      const { span, zone, owns } = watch;
+      const day = dayOf(span.from, zone);
+      const ownsDay = owns.from < startOfDay(day + 1, zone) && span.from < owns.until;
+      return groupsFor(watch).reduce(
+        (sum, { edition, rowsByDay }) => sum + (edition !== null || ownsDay ? (rowsByDay.get(day) ?? 0) : 0),
+        0,
+      );
+    });
+  }
+
+  async times(feed: Feed, shows: Since[], moment: Moment, visit: TimesVisitor): Promise<{ dateOnly: boolean }> {
+    const byKey = new Map(shows.map((show) => [foldedKey(show.key), show]));
+    const reading = { source: this.source, feed, venues: new Map([...byKey].map(([key, { zone }]) => [key, zone])) };
+    const drop = this.drops.get(feed.name);
+    // After a sweep it is known which files are readable and have anything new.
+    const hasNews = ({ groups }: Summary): boolean =>
+      groups.some(({ key, newest }) => (newest ?? -Infinity) > (byKey.get(key)?.after ?? Infinity));
+    const files = drop
+      ? (await drop.contents(moment)).summaries.filter(hasNews).map(({ file }) => file)
+      : await listFiles(this.source, moment);
+    let onlyDates = true;
+    for (const file of files) {
+      const arrivedAt = isDropFolder(this.source) && !feed.loadTime ? file.modifiedAt : null;
+      await readRows(file, reading, ({ key, edition, eventAt, dateOnly, loadAt, postdated }) => {
+        const show = byKey.get(key);
+        const unseen =
+          beginningOf(eventAt, dateOnly) > moment.horizon || (moment.replay && (loadAt ?? 0) > moment.horizon);
+        if (!show || unseen || postdated || eventAt <= show.after) return;
+        onlyDates &&= dateOnly;
+        visit(show.key, edition, eventAt, loadAt ?? arrivedAt);
+      }).catch((error: unknown) => {
+        throw error instanceof FileError ? new SourceError(`${file.name} ${error.message}.`) : error;
+      });
+    }
+    return { dateOnly: onlyDates };
+  }
+
+  table(): Promise<Table> {
+    return Promise.reject(new SourceError('A file source cannot run a query. Write calendar: { file: shows.csv }.'));
+  }
+
+  async close(): Promise<void> {}
+}

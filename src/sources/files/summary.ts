@@ -1,0 +1,83 @@
+import { type Day, dayOf, type Instant } from '../../freshness/time.js';
+import type { Moment } from '../source.js';
+import { beginningOf, type DropFile, type RowReading, readRows, type Scanned } from './rows.js';
+
+/** One show and edition in one file. */
+export interface Group {
+  key: string | null;
+  edition: string | null;
+  newest: Instant | null;
+  dateOnly: boolean;
+  futureRows: number;
+  postdatedRows: number;
+  /** By the venue's date. */
+  rowsByDay: Map<Day, number>;
+}
+
+/** All that is needed of a file once it has been read, in a size that does not grow with its rows. */
+export interface Summary extends Scanned {
+  file: DropFile;
+  groups: Group[];
+  newest: Instant;
+  /** From a load column: the newest few. */
+  loads: Instant[];
+  /** When its first row from the future comes due, which is when it must be read again. */
+  goodUntil: Instant;
+}
+
+const LOADS_KEPT = 3;
+
+export async function summarise(
+  file: DropFile,
+  reading: RowReading,
+  { horizon, futureAfter, replay }: Moment,
+): Promise<Summary> {
+  const byKey = new Map<string | null, Map<string | null, Group>>();
+  let [newest, goodUntil] = [-Infinity, Infinity];
+  let loads: Instant[] = [];
+  const scanned = await readRows(file, reading, ({ key, edition, eventAt, dateOnly, loadAt, postdated }) => {
+    if (loadAt !== null && loadAt > horizon && replay) return;
+    if (
+      loadAt !== null &&
+      loadAt <= horizon &&
+      loadAt > (loads[LOADS_KEPT - 1] ?? -Infinity) &&
+      !loads.includes(loadAt)
+    ) {
+      loads = [...loads, loadAt].sort((a, b) => b - a).slice(0, LOADS_KEPT);
+    }
+    let editions = byKey.get(key);
+    if (!editions) {
+      editions = new Map();
+      byKey.set(key, editions);
+    }
+    let group = editions.get(edition);
+    if (!group) {
+      group = { key, edition, newest: null, dateOnly, futureRows: 0, postdatedRows: 0, rowsByDay: new Map() };
+      editions.set(edition, group);
+    }
+    const venue = reading.venues.get(key);
+    const happened = beginningOf(eventAt, dateOnly);
+    if (happened > horizon) {
+      if (happened > futureAfter) group.futureRows++;
+      goodUntil = Math.min(goodUntil, happened);
+    } else if (postdated) group.postdatedRows++;
+    else {
+      if (eventAt > (group.newest ?? -Infinity)) {
+        group.newest = eventAt;
+        group.dateOnly = dateOnly;
+      }
+      newest = Math.max(newest, eventAt);
+      if (venue === undefined) return;
+      const day = dayOf(eventAt, venue);
+      group.rowsByDay.set(day, (group.rowsByDay.get(day) ?? 0) + 1);
+    }
+  });
+  return {
+    ...scanned,
+    file,
+    groups: [...byKey.values()].flatMap((editions) => [...editions.values()]),
+    newest,
+    loads,
+    goodUntil,
+  };
+}
