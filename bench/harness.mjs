@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -49,18 +48,6 @@ export async function timed(work, runs = 5) {
     times.push(performance.now() - began);
   }
   return times.sort((a, b) => a - b)[runs >> 1];
-}
-
-const REPORT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
-
-/** Runs a whole Node process, and gives its peak memory in MB. */
-export function node(...args) {
-  const { status, stderr } = spawnSync(process.execPath, ['--import', REPORT_PEAK, ...args], {
-    encoding: 'utf8',
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
-  if (status > 1 || /\n\s+at /.test(stderr)) throw new Error(stderr);
-  return Math.round(Number(/peak (\d+)/.exec(stderr)[1]) / 1024);
 }
 
 /** The real bot on an empty store, against the Slack stand-in. */

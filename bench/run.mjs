@@ -1,6 +1,7 @@
 // Prints ratios measured in one run, on generated data. docs/performance.md says what each one is.
 import { Person } from '../dist/demo/slack/person.js';
-import { client, dayText, node, runBot, timed, writeConfig } from './harness.mjs';
+import { client, dayText, runBot, timed, writeConfig } from './harness.mjs';
+import { node } from './process.mjs';
 
 const DAY = 86_400_000;
 const ROWS = 1_000_000;

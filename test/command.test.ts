@@ -5,7 +5,7 @@ import { Person } from '../src/demo/slack/person.js';
 import { StandIn } from '../src/demo/slack/stand-in.js';
 import { TOKENS } from '../src/demo/slack/workspace.js';
 import { launch, run } from './support/command.js';
-import { useDatabase } from './support/database.js';
+import { onRealPostgres, useDatabase } from './support/database.js';
 import { configFile, EXPO, ROWS } from './support/files.js';
 import { controls, read } from './support/world.js';
 
@@ -137,6 +137,8 @@ describe('start', () => {
     const env = { SLACK_API_URL: slack.apiUrl, SLACK_BOT_TOKEN: TOKENS.bot, SLACK_APP_TOKEN: TOKENS.app };
     return { slack, args: ['start', '--config', file], env };
   }
+  // It starts faster than the embedded store, but needs sessions of its own.
+  const onServer = (): Record<string, string> => (onRealPostgres ? { DATABASE_URL: database.url } : {});
   const soon = { timeout: 60_000 };
 
   test('on the embedded store, an incident outlives a kill and a second process is turned away', async () => {
@@ -172,14 +174,14 @@ describe('start', () => {
 
   test.each(['SLACK_BOT_TOKEN', 'SLACK_APP_TOKEN'])('a bad %s is named, and not repeated', async (name) => {
     const { args, env } = await setUp();
-    const { code, stderr } = await run(args, { ...env, [name]: 'xox-wrong', DATABASE_URL: database.url });
+    const { code, stderr } = await run(args, { ...env, [name]: 'xox-wrong', ...onServer() });
     expect([code, stderr]).toEqual([1, expect.stringContaining(`Slack refused ${name} (invalid_auth)`)]);
     expect(stderr).not.toContain('xox-wrong');
   });
 
   test('a token that is revoked while it runs is one line and an exit', async () => {
     const { slack, args, env } = await setUp();
-    const bot = launch(args, { ...env, DATABASE_URL: database.url });
+    const bot = launch(args, { ...env, ...onServer() });
     await expect.poll(() => slack.workspace.messages.length, soon).toBe(1);
     slack.interfere = (method) => (method === 'apps.connections.open' ? { error: 'invalid_auth' } : null);
     slack.dropSockets();
@@ -192,7 +194,7 @@ describe('start', () => {
 
   test('SIGHUP reloads a good config and survives a bad one, and no password reaches Slack or the log', async () => {
     const { slack, args, env } = await setUp();
-    const bot = launch(args, { ...env, DATABASE_URL: database.url });
+    const bot = launch(args, { ...env, ...onServer() });
     await expect.poll(() => slack.workspace.messages.length, soon).toBe(1);
     const good = readFileSync(args[2], 'utf8');
     writeFileSync(args[2], `${good}\nnonsense: 1`);
@@ -210,7 +212,7 @@ describe('start', () => {
   test('a missing scope is named', async () => {
     const { slack, args, env } = await setUp();
     slack.scopes = 'commands';
-    const { code, stderr } = await run(args, { ...env, DATABASE_URL: database.url });
+    const { code, stderr } = await run(args, { ...env, ...onServer() });
     expect([code, stderr]).toEqual([1, expect.stringContaining('lacks the scope chat:write')]);
   });
 });

@@ -56,7 +56,7 @@ feeds:
       'showfresh.yml:14: feeds.registrations.expect[1].withn: is not a known key. Did you mean "within"?',
       'showfresh.yml:15: feeds.registrations.tier: "pager" is not allowed here. Did you mean "page"?',
       'shows.csv:2: closes: 2027-04-10 is before it opens on 2027-04-12. Check both dates.',
-      'shows.csv:3: opens: "03/04/2027" could be day first or month first. Write it like 2027-04-13.',
+      'shows.csv:3: opens: "03/04/2027" could be day first or month first. Set date_order to day_first or month_first, or write it like 2027-04-13.',
     ]),
   );
 });
@@ -125,6 +125,9 @@ describe('a calendar as people save it', () => {
   test.each([
     ['a BOM and CRLF', `\uFEFF${clean.replaceAll('\n', '\r\n')}`],
     ['instants for dates', clean.replace('2027-04-13', '2027-04-12 22:00:00+00').replace('04-15', '04-15T00:00Z')],
+    ['Windows-1252', Buffer.from(clean, 'latin1')],
+    ['UTF-16', Buffer.from(`\uFEFF${clean}`, 'utf16le')],
+    ['slashes that one date settles', clean.replace('2027-04-13,2027-04-15', '4/13/2027,4/15/2027')],
     ['semicolons', clean.replaceAll(',', ';')],
     ['tabs', clean.replaceAll(',', '\t')],
     ['a title and empty rows', `Our shows, 2027\n\n${clean.replace('\n', '\n,,,,\n')}\n`],
@@ -144,7 +147,6 @@ describe('a calendar as people save it', () => {
     [clean.replace('timezone', 'Venue Timezone'), 'Did you mean "timezone"?'],
     [clean.replace('closes', 'venue'), 'Column "closes" is missing'],
     [clean.replace('mässa', '"mässa'), 'unclosed quotation mark'],
-    [Buffer.from(clean, 'latin1'), 'Save it as UTF-8'],
     ['', 'Has no header'],
   ])('is refused with the cause: %#', (csv, message) => expect(problemsOf(withCsv(csv)).join()).toContain(message));
 });

@@ -120,6 +120,19 @@ test('edits that are rate-limited hold up no page, and come to one', async () =>
   expect(await world.store.query('select method from showfresh.outbox')).toEqual([{ method: 'update' }]);
 });
 
+test.each([
+  ['metadata', 'invalid_metadata_schema'],
+  ['thread_ts', 'restricted_action_non_threadable_channel'],
+])('pages get through when Slack refuses their %s', async (field, error) => {
+  const world = await start('03-01 08:00', { config: { slack: { alerts: 'C0ALERTS' }, check_every: '1h' } });
+  world.slack.interfere = (_, args) => (args[field] ? { error } : null);
+  await world.run('5h');
+  expect(world.messages.map(read)).toEqual([
+    expect.stringContaining('raw.rows'),
+    expect.stringContaining('page 2 of 3'),
+  ]);
+});
+
 describe('a channel that refuses', () => {
   const archive = (world: World) => {
     world.slack.interfere = (_, { channel }) => (channel === 'C0ALERTS' ? { error: 'is_archived' } : null);

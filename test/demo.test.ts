@@ -44,6 +44,10 @@ test.runIf(executablePath)(
     await press('Stop scans for Craft Fair');
     await press('+30 min');
     await see(/About \d+ scans usually arrive in this time; none has/);
+    await press('Move the next show, and tell nobody');
+    await see(/The calendar may be wrong: Boat Show/);
+    await press("Resend yesterday's file");
+    await see(/hotels-\S+ has the same content as/);
     await press('Next weekly report');
     await see('Hours stale each day');
     await page.getByRole('tab', { name: 'Showfresh home' }).click();

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { expectation } from '../src/config/expect-schema.js';
 import { flat, STANDARD } from '../src/freshness/expectation.js';
+import { withoutBackfill } from '../src/freshness/hindsight/backfill.js';
 import { backtest } from '../src/freshness/hindsight/backtest.js';
 import { learn } from '../src/freshness/hindsight/learn.js';
 import type { Past } from '../src/freshness/hindsight/past.js';
@@ -136,6 +137,31 @@ describe('auto', () => {
     expect(falsePages(past)[0]).toBeLessThanOrEqual(2);
   });
 
+  test('waits for a load in elapsed time, not open time', () => {
+    const past = {
+      ...pastOf(campaign({ seed: 1, trade: true, editions: 1, loadEvery: DAY }), {
+        hours: { opens: 8 * HOUR, closes: 18 * HOUR },
+      }),
+      loadEvery: DAY,
+    };
+    // 36 hours of ten-hour days would be over three days.
+    expect(Math.min(...waitsOf(traceOf(past)))).toBeLessThan(2 * DAY);
+  });
+
+  test('takes a backlog that comes in several loads for one outage', () => {
+    const from = at('2023-04-10 12:00');
+    const rows = campaign({ seed: 1, rows: 20_000, editions: 1, loadEvery: 5 * MINUTE });
+    const held = rows.map((row) =>
+      row.eventAt > from && row.eventAt < from + DAY
+        ? { ...row, loadAt: from + DAY + Math.floor((row.eventAt - from) / (8 * HOUR)) }
+        : row,
+    );
+    const after = traceOf(pastOf(held)).filter(
+      ({ rowAt }) => rowAt > from + DAY + HOUR && rowAt < from + DAY + 2 * HOUR,
+    );
+    expect(Math.max(...waitsOf(after))).toBeLessThan(4 * HOUR);
+  });
+
   test('has a ceiling: 30 days, and a day into the show', () => {
     expect(traceOf(pastOf(rowsAt('01-01 12:00', '04-01 12:00'))).map(({ dueAt }) => dueAt)).toEqual([
       at('2023-01-31 12:00'),
@@ -201,6 +227,14 @@ describe('learn', () => {
     const ruleFor = (trade: boolean) => learn(pastOf(campaign({ seed: 3, trade })), { budget: 1 }, [])?.rule;
     expect(ruleFor(true)).toMatchObject({ hours: { opens: 8 * HOUR, closes: 18 * HOUR }, days: [0, 1, 2, 3, 4] });
     expect(ruleFor(false)).toMatchObject({ hours: null, days: null });
+  });
+
+  test('is not blinded by a backfill, or by a feed that stops before the show does', () => {
+    const rows = campaign({ seed: 1, editions: 1 }).filter(({ eventAt }) => eventAt < at('2023-04-12 20:00'));
+    const backfilled = withoutBackfill(pastOf(rows.map((row) => ({ ...row, loadAt: at('2025-01-01 00:00') }))));
+    const learned = learn(backfilled, { budget: 0 }, []);
+    expect(learned).toEqual(learn(pastOf(rows), { budget: 0 }, []));
+    expect(learned?.rungs[4].within).toBeLessThan(12 * HOUR);
   });
 
   test('uses closed editions only', () => {

@@ -104,6 +104,21 @@ test('resolving it by hand there is an answer, but only to the page that it foll
   ]);
 });
 
+test('after an outage the pager rings once for a check that flapped, and planned work quiets it', async () => {
+  const { world, pager, actions } = await withPagerDuty();
+  pager.down = true;
+  await world.step();
+  for (const _ of [1, 2, 3]) {
+    await world.row('expo', world.now - 11.25 * 3_600_000);
+    await world.run('1h');
+  }
+  pager.down = false;
+  world.logged.length = 0;
+  await world.run('30m');
+  await world.ask('snooze expo 4h vendor upgrade');
+  expect(actions()).toEqual(['resolve', 'trigger', 'acknowledge']);
+});
+
 test('either service may be down without holding up the other', async () => {
   const { world, pager, actions } = await withPagerDuty();
   pager.down = true;

@@ -6,6 +6,7 @@ paging: { escalate_to: S0ONCALL }
 
 sources:
   warehouse: { url: "${WAREHOUSE_URL}" }
+  hotel-vendor: { files: "${DROP_FOLDER}/hotels-*.csv" }
 
 calendar: { file: shows.csv }
 
@@ -46,4 +47,12 @@ feeds:
     tier: page
     why: Hall capacity and door staffing follow the live count
     owner: S0FLOOR
+    reviewed: 2026-11-02
+
+  hotels:
+    source: hotel-vendor
+    event_time: booked_at
+    expect: 36h
+    tier: page
+    why: Unsold rooms are released to the hotels each noon
     reviewed: 2026-11-02

@@ -43,7 +43,7 @@ export async function startBot(monitor: Monitor, access: SlackAccess, log: Logge
   };
   const jobs = new Jobs(log);
   const loops = new Loops(monitor, routes, jobs, log);
-  const watchdog = new Watchdog(monitor, connection);
+  const watchdog = new Watchdog(monitor, connection, jobs);
   const reloader = new Reloader(monitor, log);
 
   const pending = new Set<Promise<unknown>>();

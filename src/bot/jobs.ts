@@ -12,6 +12,11 @@ export class Jobs {
     return this.running.get(job);
   }
 
+  /** Null unless its last run failed. */
+  failureOf(job: string): string | null {
+    return this.lastFailure.get(job) ?? null;
+  }
+
   /** Starts a job unless it is running, and gives the run either way. */
   once(job: string, work: () => Promise<void>): Promise<void> {
     const run =

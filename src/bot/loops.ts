@@ -12,6 +12,8 @@ import type { Jobs } from './jobs.js';
 /** A sweep hears of answers in PagerDuty before it escalates, but a slow PagerDuty must not delay a page. */
 const LONGEST_WAIT_FOR_PAGER = 2 * SECOND;
 
+export const READING_PAGERDUTY = 'reading PagerDuty';
+
 /** The bot's recurring work. What is due is in the store, so any replica may take it. */
 export class Loops {
   constructor(
@@ -31,7 +33,7 @@ export class Loops {
 
   private hearPager(): Promise<unknown> {
     if (!this.monitor.config.pagerDuty?.apiToken) return Promise.resolve();
-    const heard = this.jobs.once('reading PagerDuty', () => collectAcknowledgements(this.monitor));
+    const heard = this.jobs.once(READING_PAGERDUTY, () => collectAcknowledgements(this.monitor));
     return Promise.race([heard, sleep(LONGEST_WAIT_FOR_PAGER, null, { ref: false })]);
   }
 

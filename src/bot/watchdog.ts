@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Duration, type Instant, SECOND } from '../freshness/time.js';
 import { type Health, healthOf, pingStore } from '../monitor/health.js';
-import type { Monitor } from '../monitor/monitor.js';
+import { channelsToTry, type Monitor } from '../monitor/monitor.js';
 import type { Connection } from '../slack/connect.js';
 import type { Place } from '../slack/poster.js';
 import { tellStoreBack, tellStoreDown } from '../slack/store-alarm.js';
+import type { Jobs } from './jobs.js';
+import { READING_PAGERDUTY } from './loops.js';
 
 const STORE_ANSWERS_IN: Duration = 3 * SECOND;
 /** Longer than a restart of the database. The spread keeps replicas from all speaking at once. */
@@ -28,12 +30,17 @@ export class Watchdog {
   constructor(
     private readonly monitor: Monitor,
     private readonly connection: Connection,
+    private readonly jobs: Jobs,
   ) {}
 
   async health(): Promise<Health> {
     const shared = await promptly(healthOf(this.monitor));
     const slack = this.connection.inlet.isUp() ? null : 'the socket is down';
-    return shared === 'unreachable' ? { store: shared, slack } : { store: null, ...shared, slack };
+    // Without its answers, people who acknowledge there would be escalated past.
+    const pager: Health = this.monitor.config.pagerDuty?.apiToken
+      ? { pagerduty: this.jobs.failureOf(READING_PAGERDUTY) }
+      : {};
+    return shared === 'unreachable' ? { store: shared, slack } : { store: null, ...shared, slack, ...pager };
   }
 
   /** Tells Slack once that the store is unreachable, and once that it is back. */
@@ -41,9 +48,8 @@ export class Watchdog {
     const { monitor, connection } = this;
     const now = monitor.clock();
     if ((await promptly(pingStore(monitor))) !== 'unreachable') {
-      const place = this.outage?.place;
+      if (this.outage?.place) await tellStoreBack(connection.app.client, this.outage.place);
       this.outage = null;
-      if (place) await tellStoreBack(connection.app.client, place);
       return;
     }
     this.outage ??= {
@@ -55,7 +61,11 @@ export class Watchdog {
     if (this.outage.told || now < this.outage.tellAt) return;
     // If Slack fails too, it is tried again later.
     this.outage.tellAt = now + STORE_PATIENCE.least;
-    this.outage.place = await tellStoreDown(connection.app.client, monitor.slack.alerts, this.outage.since);
+    this.outage.place = await tellStoreDown(
+      connection.app.client,
+      channelsToTry(monitor, monitor.slack.alerts),
+      this.outage.since,
+    );
     this.outage.told = true;
   }
 

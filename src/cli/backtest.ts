@@ -1,5 +1,6 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { stringify } from 'csv-stringify/sync';
+import { backfilledShare } from '../freshness/hindsight/backfill.js';
 import type { Trace } from '../freshness/hindsight/backtest.js';
 import { keyOf } from '../freshness/result.js';
 import { iso } from '../freshness/time.js';
@@ -14,6 +15,7 @@ interface Options {
   json?: boolean;
 }
 
+const MOSTLY_BACKFILLED = 0.2;
 const CHARACTERS_A_WRITE = 1 << 16;
 
 /** Written as the replay goes, since it has a line for every row. */
@@ -41,6 +43,11 @@ function traceFile(path: string): { traceOf(show: string | null): Trace; close()
 
 export async function backtest(names: string[], options: Options): Promise<void> {
   const { feed, checks } = await readFeedPast(names, options);
+  if (checks.some(({ past }) => backfilledShare(past) > MOSTLY_BACKFILLED)) {
+    console.error(
+      'Many rows were loaded days after they happened, and are replayed so. For a backfilled table, remove load_time.',
+    );
+  }
   const trace = options.trace === undefined ? null : traceFile(options.trace);
   const compared = checks.map(({ show, past }) => ({
     show,

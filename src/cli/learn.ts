@@ -2,6 +2,7 @@ import { stringify } from 'yaml';
 import type { Config } from '../config/config.js';
 import { readDatabaseUrl } from '../config/environment.js';
 import { InputError } from '../config/problems.js';
+import { withoutBackfill } from '../freshness/hindsight/backfill.js';
 import { type Learned, type LearnedRung, learn as learnLadder, type Method } from '../freshness/hindsight/learn.js';
 import { spellDays, spellExpectation, spellHours, spellRung } from '../freshness/spelling.js';
 import { type Duration, SECOND, type Span } from '../freshness/time.js';
@@ -104,7 +105,8 @@ export async function learn(names: string[], options: Options): Promise<void> {
   const method = readMethod(options);
   const { config, feed, checks } = await readFeedPast(names, options);
   const outages = await recordedOutages(config, feed.name);
-  const lessons = checks.map(({ show, past }) => {
+  const lessons = checks.map(({ show, past: loaded }) => {
+    const past = withoutBackfill(loaded);
     const own = outages.filter((outage) => outage.show === show);
     const learned = learnLadder(past, method, own);
     return { show, learned, contenders: learned ? compare(past, learned.rule) : [] };

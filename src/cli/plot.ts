@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
 import { InputError } from '../config/problems.js';
+import { withoutBackfill } from '../freshness/hindsight/backfill.js';
 import type { Past } from '../freshness/hindsight/past.js';
 import { dailyGaps, dailyWindows } from '../freshness/hindsight/silences.js';
 import { keyOf } from '../freshness/result.js';
@@ -50,7 +51,7 @@ function chart(title: string, past: Past): Drawing {
   const hasCalendar = past.plansFor(past.rule)[0]?.edition;
   const line =
     past.rule.expect.kind === 'auto'
-      ? `the longest window that auto set each day in ${editions.at(-1)}`
+      ? `the longest window that auto set each day in ${editions.at(-1) ?? 'the last edition'}`
       : 'the threshold';
   const ticks = GAP_TICKS.filter((gap) => gap >= low && gap <= high);
   // The library's own legend is HTML, which an SVG file cannot hold.
@@ -107,7 +108,7 @@ export async function plot(names: string[], options: { config: string; expect?: 
     throw new InputError(`--out: "${options.out}" must end in .svg or .html.`);
   const { feed, checks } = await readFeedPast(names, options);
   const charts = checks.map(({ show, past }, index) => {
-    const drawing = chart(keyOf({ feed: feed.name, show }), past);
+    const drawing = chart(keyOf({ feed: feed.name, show }), withoutBackfill(past));
     drawing.setAttribute('y', index * SIZE.height);
     return drawing.outerHTML;
   });

@@ -94,7 +94,10 @@ const settingsSchema = mapping({
     api_token: text.transform(secret).optional(),
     api_url: webAddress.default('https://api.pagerduty.com'),
   }).optional(),
-  heartbeat: webAddress.transform(secret).optional(),
+  heartbeat: webAddress
+    .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'cannot hold a user name. Put its secret in the path.')
+    .transform(secret)
+    .optional(),
   sources: z.record(z.string(), source),
   // These are read one by one below, so that a problem in one part hides none in another.
   calendar: z.unknown().optional(),

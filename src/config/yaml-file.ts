@@ -21,7 +21,7 @@ function pathText(path: Path): string {
 export function readYamlFile(file: string, env: Environment): YamlFile {
   const lineCounter = new LineCounter();
   const options = { lineCounter, schema: 'failsafe', merge: true, prettyErrors: false, logLevel: 'error' } as const;
-  const document = parseDocument(readTextFile(file), options);
+  const document = parseDocument(readTextFile(file).replace(/\r\n?/g, '\n'), options);
   const problemAt = (offset: number, message: string): Problem => ({
     file,
     line: lineCounter.linePos(offset).line,

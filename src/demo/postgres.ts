@@ -6,7 +6,8 @@ export interface LocalPostgres {
   stop(): Promise<void>;
 }
 
-/** An in-memory Postgres on a loopback port, for the real driver to connect to. */
+/** An in-memory Postgres on a loopback port, for the real driver to connect to. Its clients share one session, so each
+ * must keep its statements in transactions. */
 export async function startLocalPostgres(): Promise<LocalPostgres> {
   const db = await PGlite.create();
   const server = new PGLiteSocketServer({ db, host: '127.0.0.1', port: 0, maxConnections: 50 });

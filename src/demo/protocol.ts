@@ -24,6 +24,8 @@ export type DemoCommand =
   | { do: 'submit'; values: Record<string, string> }
   | { do: 'cancel' }
   | { do: 'home' }
+  | { do: 'resend' }
+  | { do: 'postpone' }
   | { do: 'feed'; feed: string; shows: string[]; running: boolean }
   | { do: 'advance'; minutes: number }
   | { do: 'skip'; to: 'digest' | 'report' };

@@ -1,9 +1,10 @@
 import { fileURLToPath } from 'node:url';
+import { PGlite } from '@electric-sql/pglite';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { type Bot, startBot } from '../bot/bot.js';
 import { loadConfig } from '../config/load.js';
-import { daysToOpen, watchedEdition } from '../freshness/calendar.js';
+import { daysToOpen, opensAt, watchedEdition } from '../freshness/calendar.js';
 import { type Duration, HOUR, type Instant, MINUTE, WEEK } from '../freshness/time.js';
 import { readCalendar } from '../monitor/calendar.js';
 import { Learners } from '../monitor/learners.js';
@@ -11,13 +12,15 @@ import type { Monitor } from '../monitor/monitor.js';
 import { nextRun } from '../monitor/schedule.js';
 import { openSources } from '../sources/open.js';
 import { makeFeedsDue } from '../store/due.js';
-import { openStore } from '../store/open.js';
+import { pgliteStore } from '../store/embedded.js';
+import { migrate } from '../store/migrate.js';
 import { Company, FEEDS } from './company.js';
 import { type LocalPostgres, startLocalPostgres } from './postgres.js';
 import { CHANNEL, type DemoCommand, type DemoReply, type DemoState, VISITOR } from './protocol.js';
 import { Person } from './slack/person.js';
 import { StandIn } from './slack/stand-in.js';
 import { TOKENS } from './slack/workspace.js';
+import { VendorDrop } from './vendor-drop.js';
 
 const CONFIG = fileURLToPath(new URL('../../examples/demo/showfresh.yml', import.meta.url));
 /** A Friday morning, six weeks before Spring Expo. */
@@ -35,6 +38,7 @@ export class Simulation {
     private readonly time: { now: Instant },
     private readonly postgres: LocalPostgres,
     private readonly company: Company,
+    private readonly vendor: VendorDrop,
     private readonly monitor: Monitor,
     private readonly bot: Bot,
     readonly slack: StandIn,
@@ -46,13 +50,18 @@ export class Simulation {
     const time = { now: BEGINS - WARM_UP };
     const clock = (): Instant => time.now;
     const postgres = await startLocalPostgres();
-    const config = loadConfig(CONFIG, { WAREHOUSE_URL: postgres.url });
+    const vendor = new VendorDrop();
+    const config = loadConfig(CONFIG, {
+      WAREHOUSE_URL: postgres.url,
+      DROP_FOLDER: vendor.folder.replaceAll('\\', '/'),
+    });
     const sources = openSources(config);
     const calendar = await readCalendar(config, sources);
     const company = new Company(postgres.url, calendar);
     await company.open();
     const slack = await new StandIn([CHANNEL], clock).start();
-    const store = await openStore(postgres.url, CONFIG);
+    const store = pgliteStore(await PGlite.create());
+    await migrate(store);
     if (!config.slack) throw new Error('The demo config names no channel');
     const monitor = {
       config,
@@ -65,7 +74,15 @@ export class Simulation {
       clock,
     };
     const access = { botToken: TOKENS.bot, apiUrl: slack.apiUrl, transport: { appToken: TOKENS.app } };
-    const simulation = new Simulation(time, postgres, company, monitor, await startBot(monitor, access, log), slack);
+    const simulation = new Simulation(
+      time,
+      postgres,
+      company,
+      vendor,
+      monitor,
+      await startBot(monitor, access, log),
+      slack,
+    );
     await simulation.setScene();
     return simulation;
   }
@@ -86,7 +103,11 @@ export class Simulation {
 
   private async sweep(): Promise<void> {
     await this.company.loadUntil(this.time.now);
-    await makeFeedsDue(this.monitor.store, FEEDS);
+    this.vendor.dropUntil(this.time.now);
+    await makeFeedsDue(
+      this.monitor.store,
+      this.monitor.config.feeds.map(({ name }) => name),
+    );
     await this.bot.step();
     this.slack.emit('change');
   }
@@ -103,6 +124,15 @@ export class Simulation {
   private async move(work: () => Promise<void>): Promise<void> {
     await this.inTurn(work);
     setImmediate(() => this.slack.emit('change'));
+  }
+
+  /** Its doors stay shut on the day that the calendar has, while its registrations carry on. */
+  private async postponeNextShow(): Promise<void> {
+    const coming = [...this.monitor.calendar.values()].flat().filter((edition) => opensAt(edition) > this.time.now);
+    const [next] = coming.sort((a, b) => a.opens - b.opens);
+    if (!next) return;
+    this.company.setRunning('scans', next.show, false);
+    await this.runUntil(opensAt(next) + 12 * HOUR);
   }
 
   state(): DemoState {
@@ -153,6 +183,14 @@ export class Simulation {
         }
         await this.move(() => this.runUntil(this.time.now + 5 * MINUTE));
         break;
+      case 'resend':
+        this.vendor.resending = true;
+        await this.move(() => this.runUntil(nextRun('0 11 * * *', timezone, this.time.now + 12 * HOUR)));
+        this.vendor.resending = false;
+        break;
+      case 'postpone':
+        await this.move(() => this.postponeNextShow());
+        break;
       case 'advance':
         await this.move(() => this.runUntil(this.time.now + Math.min(command.minutes * MINUTE, WEEK)));
         break;
@@ -166,5 +204,6 @@ export class Simulation {
     await this.inTurn(() => this.bot.stop());
     await Promise.all([this.monitor.sources.close(), this.monitor.store.close(), this.company.close()]);
     await Promise.all([this.slack.stop(), this.postgres.stop()]);
+    this.vendor.remove();
   }
 }

@@ -72,6 +72,7 @@ export function briefText(result: Result, voice: Voice): string {
     status === 'unknown' ||
     idle ||
     missedLoads ||
+    result.daysSinceClose !== null ||
     age === null ||
     window === null ||
     (status === 'fresh' && age > window)

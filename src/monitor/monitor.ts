@@ -23,3 +23,8 @@ export function shelfLife({ checkEvery }: Config): Duration {
 export function channelOf({ config, slack }: Monitor, feed: string): string {
   return config.feeds.find(({ name }) => name === feed)?.channel ?? slack.alerts;
 }
+
+/** A channel, and then those that take what it refuses. */
+export function channelsToTry({ slack: { fallback, alerts, digest, report } }: Monitor, channel: string): string[] {
+  return [...new Set([channel, fallback ?? alerts, alerts, digest, report])];
+}

@@ -4,7 +4,7 @@ import type { Instant, Span } from '../freshness/time.js';
 import { addEvent, channelOfIncident } from '../store/incidents.js';
 import { enqueue, type Method, withdrawUnsent } from '../store/outbox.js';
 import type { Sql } from '../store/store.js';
-import type { Happening } from '../triage/incident.js';
+import type { Happening, Incident } from '../triage/incident.js';
 import { type PagerAction, pagerActions } from '../triage/pager.js';
 import type { Snooze } from '../triage/snooze.js';
 import type { Flag } from '../triage/strikes.js';
@@ -95,4 +95,15 @@ export async function recordEvent(
   }
   if (reply) await enqueueFor(sql, { kind: 'reply', incidentId, eventId }, 'post', happening.kind !== 'ended', now);
   await refreshMessage(sql, incidentId, now);
+}
+
+/** For a planned snooze, which is no event of the incident. */
+export async function quietPager(
+  sql: Sql,
+  { config }: Portfolio,
+  { id, events }: Incident,
+  now: Instant,
+): Promise<void> {
+  const notice = { kind: 'forward', incidentId: id, eventId: events.at(-1)?.id ?? 0, action: 'acknowledge' } as const;
+  if (config.pagerDuty) await enqueueFor(sql, notice, 'pagerduty', false, now);
 }

@@ -6,10 +6,10 @@ import { activeSnoozes, addSnoozes, endSnoozes } from '../store/snoozes.js';
 import { change, type Sql } from '../store/store.js';
 import { type Incident, openMembers } from '../triage/incident.js';
 import { holdOf } from '../triage/paging.js';
-import { type Snooze, snoozeEnd } from '../triage/snooze.js';
+import { type Snooze, snoozedUntil, snoozeEnd } from '../triage/snooze.js';
 import { type Check, idOf, targetAt } from './checks.js';
 import type { Monitor } from './monitor.js';
-import { recordEvent, refreshMessage } from './notices.js';
+import { quietPager, recordEvent, refreshMessage } from './notices.js';
 
 /** A snooze pressed on a page, as one for each of its checks. */
 function snoozesOfIncident(incident: Incident, now: Instant): Snooze[] {
@@ -30,12 +30,12 @@ export async function listSnoozes({ store, clock }: Monitor): Promise<Snooze[]> 
 }
 
 export function snoozeChecks(
-  { store, clock }: Monitor,
+  monitor: Monitor,
   checks: readonly Check[],
   { length, by, reason }: { length: Duration; by: string; reason: string },
 ): Promise<Snooze[]> {
-  return change(store, async (sql) => {
-    const now = clock();
+  return change(monitor.store, async (sql) => {
+    const now = monitor.clock();
     const snoozes = checks.map((check): Snooze => {
       const target = targetAt(check, now);
       const until = snoozeEnd([target && phaseAt(target.plan, now).until], length, now);
@@ -43,7 +43,12 @@ export function snoozeChecks(
     });
     await endSnoozes(sql, snoozes, now, false);
     await addSnoozes(sql, snoozes);
-    for (const { id } of await incidentsOfChecks(sql, snoozes, 'open')) await refreshMessage(sql, id, now);
+    const inForce = await activeSnoozes(sql, now);
+    for (const incident of await incidentsOfChecks(sql, snoozes, 'open')) {
+      await refreshMessage(sql, incident.id, now);
+      if (openMembers(incident).every((member) => snoozedUntil(inForce, member) > now))
+        await quietPager(sql, monitor, incident, now);
+    }
     return snoozes;
   });
 }

@@ -4,7 +4,8 @@ import { keyOf, worstFirst } from '../freshness/result.js';
 import { iso } from '../freshness/time.js';
 import { currentIncident, type Delivery, type Receipt } from '../monitor/delivery.js';
 import type { Monitor } from '../monitor/monitor.js';
-import { type Incident, isOpen, openMembers } from '../triage/incident.js';
+import { eventsOf, type Incident, isOpen, openMembers } from '../triage/incident.js';
+import { pagerActions } from '../triage/pager.js';
 import { holdOf } from '../triage/paging.js';
 import { call, dedupKey } from './api.js';
 
@@ -50,6 +51,11 @@ export async function forward(monitor: Monitor, { notice }: Delivery): Promise<R
   if (notice.kind !== 'forward' || !pagerDuty) return { skipped: 'PagerDuty is no longer configured' };
   const incident = await currentIncident(monitor, notice.incidentId);
   if (!incident) return { skipped: 'its incident has been pruned' };
+  // A later page that resolves and triggers anew leaves the pager right by itself.
+  const overtaken = eventsOf(incident, 'page').some(
+    (page) => page.id > notice.eventId && pagerActions(page).includes('resolve'),
+  );
+  if (overtaken) return { skipped: 'later events have overtaken it' };
   const triggers = notice.action === 'trigger';
   if (triggers && (!isOpen(incident) || holdOf(incident))) return { skipped: 'it was answered or ended first' };
   await send(pagerDuty, {

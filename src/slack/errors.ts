@@ -7,9 +7,10 @@ export class SlackSetupError extends Error {
 }
 
 const DEFAULT_WAIT: Duration = 30 * SECOND;
-const BAD_PAYLOAD = /^(invalid_blocks|invalid_blocks_format|msg_blocks_too_long|msg_too_long|invalid_arguments)$/;
+const BAD_PAYLOAD =
+  /^(invalid_blocks|invalid_blocks_format|msg_blocks_too_long|msg_too_long|invalid_arguments|invalid_metadata_.*|metadata_too_large)$/;
 const MESSAGE_GONE =
-  /^(message_not_found|cant_update_message|block_mismatch|edit_window_closed|cannot_reply_to_message|thread_not_found)$/;
+  /^(message_not_found|cant_update_message|block_mismatch|edit_window_closed|cannot_reply_to_message|thread_not_found|restricted_action_(non_threadable_channel|thread_locked))$/;
 const BAD_CHANNEL =
   /^(channel_not_found|not_in_channel|is_archived|is_inactive|ekm_access_denied|restricted_action.*)$/;
 const BAD_TOKEN =

@@ -2,8 +2,8 @@ import type { WebClient } from '@slack/web-api';
 import type { Logger } from 'pino';
 import { type Duration, MINUTE, SECOND } from '../freshness/time.js';
 import { channelRefused, type Delivery, holdLease, TryLater } from '../monitor/delivery.js';
-import type { Monitor } from '../monitor/monitor.js';
-import { askedToWait, isBadChannel, isBadPayload, isMessageGone, isUnclear, reasonOf } from './errors.js';
+import { channelsToTry, type Monitor } from '../monitor/monitor.js';
+import { askedToWait, codeOf, isBadChannel, isBadPayload, isMessageGone, isUnclear, reasonOf } from './errors.js';
 import { type Message, section, smallPrint } from './messages/blocks.js';
 
 export interface Place {
@@ -18,11 +18,12 @@ export interface Thread {
 
 /** Slack's clock may be behind ours. */
 const LOOK_BACK: Duration = 5 * MINUTE;
-const LOOKS = { most: 5, every: 2 * SECOND, longestWait: MINUTE, pages: 10 };
+const LOOKS = { most: 5, every: 2 * SECOND, longestWait: 5 * MINUTE, pages: 10 };
 
 /** Puts one delivery's message into Slack, once. */
 export class Poster {
   private readonly marker: string;
+  private withMetadata = true;
 
   constructor(
     private readonly monitor: Monitor,
@@ -99,7 +100,7 @@ export class Poster {
           text,
           // Marked in two ways, since Slack may drop metadata and a plain form has no blocks.
           blocks: blocks.map((block, index) => (index === 0 ? { ...block, block_id: marker } : block)),
-          metadata: { event_type: 'showfresh_message', event_payload: { key: marker } },
+          metadata: this.withMetadata ? { event_type: 'showfresh_message', event_payload: { key: marker } } : undefined,
           ...(thread?.broadcast ? { thread_ts: thread.ts, reply_broadcast: true } : { thread_ts: thread?.ts }),
           unfurl_links: false,
           unfurl_media: false,
@@ -107,6 +108,10 @@ export class Poster {
         return { channel: posted.channel ?? channel, ts: posted.ts ?? '' };
       } catch (error) {
         if (isUnclear(error)) delivery.unsure = unsure;
+        if (this.withMetadata && codeOf(error).includes('metadata')) {
+          this.withMetadata = false;
+          return this.postIn(channel, message, thread);
+        }
         throw error;
       }
     });
@@ -114,7 +119,6 @@ export class Poster {
 
   /** Outside its thread if that is gone, and in another of the bot's channels if this one refuses. */
   async post(channel: string, message: Message, thread: Thread | null = null): Promise<Place> {
-    const { fallback, alerts, digest, report } = this.monitor.slack;
     const note = smallPrint(`Meant for <#${channel}>, where Showfresh cannot post.`);
     const redirected = {
       ...message,
@@ -122,7 +126,7 @@ export class Poster {
       plainer: message.plainer && [...message.plainer, ...note],
     };
     let refusal: unknown;
-    for (const each of new Set([channel, fallback ?? alerts, alerts, digest, report])) {
+    for (const each of channelsToTry(this.monitor, channel)) {
       try {
         return await (each === channel ? this.postIn(each, message, thread) : this.postIn(each, redirected, null));
       } catch (error) {

@@ -156,11 +156,12 @@ test('three replicas lose no page, send none twice and lose no acknowledgement',
       count('hung source');
     }
   }
-  const staleIds = async () =>
-    (await sql("select id from showfresh.incidents where kind = 'stale'")).map(({ id }) => Number(id));
+  const unanswered = `select from showfresh.incidents i where kind = 'stale'
+    and not exists (select from showfresh.incident_events where incident_id = i.id and kind = 'acknowledged')`;
   await expect
-    .poll(async () => (await staleIds()).filter((id) => received.has(id)).length, { ...EVENTUALLY, timeout: 600_000 })
+    .poll(async () => (await sql("select from showfresh.incidents where kind = 'stale'")).length, EVENTUALLY)
     .toBe(INCIDENTS);
+  await expect.poll(async () => (await sql(unanswered)).length, { ...EVENTUALLY, timeout: 600_000 }).toBe(0);
   clearInterval(answering);
   await Promise.all(clicks);
   await sql('update raw.rows set at = now()');

@@ -10,6 +10,11 @@ const MOVES: [string, DemoCommand][] = [
   ['Next weekly report', { do: 'skip', to: 'report' }],
 ];
 
+const MISHAPS: [string, DemoCommand][] = [
+  ["Resend yesterday's file", { do: 'resend' }],
+  ['Move the next show, and tell nobody', { do: 'postpone' }],
+];
+
 function Feeds({ feeds, shows, busy }: DemoState): ReactNode {
   const toggle = (feed: string, label: string, own: DemoState['shows']): ReactNode => {
     const running = own.some((show) => show.running[feed]);
@@ -61,6 +66,15 @@ export function Panel({ state }: { state: DemoState }): ReactNode {
     dateStyle: 'full',
     timeStyle: 'short',
   });
+  const buttons = (commands: typeof MOVES): ReactNode => (
+    <div className="controls">
+      {commands.map(([label, command]) => (
+        <button type="button" key={label} disabled={state.busy} onClick={() => send(command)}>
+          {label}
+        </button>
+      ))}
+    </div>
+  );
   return (
     <aside>
       <h1>Showfresh demo</h1>
@@ -70,13 +84,7 @@ export function Panel({ state }: { state: DemoState }): ReactNode {
         {now}
         {state.busy && ' …'}
       </p>
-      <div className="controls">
-        {MOVES.map(([label, command]) => (
-          <button type="button" key={label} disabled={state.busy} onClick={() => send(command)}>
-            {label}
-          </button>
-        ))}
-      </div>
+      {buttons(MOVES)}
       <h2>Try this</h2>
       <ol>
         <li>Acknowledge the page, then restart Spring Expo's registrations and watch it recover.</li>
@@ -86,6 +94,7 @@ export function Panel({ state }: { state: DemoState }): ReactNode {
         </li>
       </ol>
       <h2>Break a feed</h2>
+      {buttons(MISHAPS)}
       <Feeds {...state} />
     </aside>
   );

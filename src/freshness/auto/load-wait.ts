@@ -3,6 +3,7 @@ import { DAY, type Duration, type Instant } from '../time.js';
 /** Over a day of hourly loads, so that a nightly pause stays in view. */
 const LOADS_KEPT = 32;
 const FEWEST_LOADS = 3;
+const LONGEST_CATCH_UP = 12;
 /** Loads do not finish like clockwork. */
 const MARGIN = 1.5;
 /** Assumed while too few loads are known, as in a table that is rewritten whole. Nor can more be learned. */
@@ -12,6 +13,7 @@ const SLOWEST_LOADS: Duration = DAY;
 export class LoadWait {
   private readonly waits = new Float64Array(LOADS_KEPT);
   private loads = 0;
+  private lateInARow = 0;
   private lastLoad: Instant | null = null;
   private usual: Duration = 0;
 
@@ -21,6 +23,10 @@ export class LoadWait {
   learn(eventAt: Instant, visibleAt: Instant): void {
     if (visibleAt === this.lastLoad || (this.loads === 0 && visibleAt <= eventAt)) return;
     this.lastLoad = visibleAt;
+    // A backlog may come in several loads, which are one outage. If they go on, it is the loader's new way.
+    const late = this.loads >= FEWEST_LOADS && visibleAt - eventAt > this.allowance;
+    this.lateInARow = late ? this.lateInARow + 1 : 0;
+    if (this.lateInARow > 1 && this.lateInARow <= LONGEST_CATCH_UP) return;
     this.waits[this.loads++ % LOADS_KEPT] = visibleAt - eventAt;
     // The second longest, as the longest may be an outage.
     let longest = 0;

@@ -32,6 +32,7 @@ export interface Learned {
 }
 
 const FEWEST_GAPS = 20;
+const MOST_STRETCH = 3;
 /** The next edition will not repeat the last exactly. */
 const MARGIN = 1.25;
 
@@ -69,7 +70,7 @@ function gapsByStage({ past, plans, counts, isOutage }: Evidence): {
 }
 
 /** By stage: the window that each silence would have needed. A rung's deadline stands even after the rung has ended. */
-function demandsByStage({ past, plans, counts, isOutage }: Evidence): Float64Array[] {
+function demandsByStage({ past, plans, counts, isOutage }: Evidence, gaps: readonly Float64Array[]): Float64Array[] {
   const demands: Duration[][] = STAGES.map(() => []);
   const [spans, allStarts] = [watchedSpans(plans, past.now), plans.map(stageStarts)];
   eachSilence(past, plans, (edition, lastAt, seenAt) => {
@@ -82,7 +83,11 @@ function demandsByStage({ past, plans, counts, isOutage }: Evidence): Float64Arr
     if (from >= until || until <= span.from || isOutage(from, until)) return;
     for (let stage = stageAt(starts, from); (starts[stage] ?? Infinity) < until; stage++) {
       const countedFrom = Math.max(from, starts[stage] ?? from);
-      if (countedFrom > -Infinity) demands[stage]?.push(plan.hours.between(countedFrom, until));
+      if (countedFrom === -Infinity) continue;
+      const demand = plan.hours.between(countedFrom, until);
+      // A rung wide enough for a feed that had not begun, or had ended, would watch nothing. Those are left to page.
+      const atAnEnd = lastAt === null || seenAt === Infinity;
+      if (!atAnEnd || demand <= MOST_STRETCH * (gaps[stage]?.at(-1) ?? Infinity)) demands[stage]?.push(demand);
     }
   });
   return demands.map(ascending);
@@ -131,7 +136,7 @@ export function learn(past: Past, method: Method, outages: readonly Span[]): Lea
   const { gaps, leftOut, firstStages } = gapsByStage(evidence);
   // Before most editions had begun, a rung would only page about a feed that has not started.
   const usualFirstStage = 'budget' in method ? (percentile(ascending(firstStages), 50) ?? 0) : 0;
-  const demands = demandsByStage(evidence);
+  const demands = demandsByStage(evidence, gaps);
   const floor = shortestWindow(past);
   const weights = gaps.map(({ length }, stage) => (length < FEWEST_GAPS || stage < usualFirstStage ? 0 : length));
   const windows =

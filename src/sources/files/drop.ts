@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { relative, resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import type { FilesConfig } from '../../config/config.js';
 import { CLOCK_SKEW } from '../../freshness/reading.js';
@@ -34,10 +34,10 @@ export async function listFiles(source: FilesConfig, { horizon, replay }: Moment
   for (const path of paths) {
     const stats = await stat(path).catch(() => null);
     if (stats?.isFile())
-      files.push({ path, name: relative(folder, path), size: stats.size, modifiedAt: Math.round(stats.mtimeMs) });
+      files.push({ path, name: basename(path), size: stats.size, modifiedAt: Math.round(stats.mtimeMs) });
   }
   const seen = files.filter(({ modifiedAt }) => !(replay && isDropFolder(source) && modifiedAt > horizon));
-  return seen.sort((a, b) => a.modifiedAt - b.modifiedAt || (a.name < b.name ? -1 : 1));
+  return seen.sort((a, b) => a.modifiedAt - b.modifiedAt || (a.path < b.path ? -1 : 1));
 }
 
 interface Entry {
@@ -108,18 +108,16 @@ export class Drop {
       ...broken
         .map(({ problem }): Note => ({ kind: 'unreadable_file', text: `${problem} It was left out.` }))
         .reverse(),
-      ...summaries
-        .slice(-1)
-        .flatMap(({ file, bad }): Note[] =>
-          bad.count > 0
-            ? [
-                {
-                  kind: 'unreadable_rows',
-                  text: `${file.name} has ${countText(bad.count, 'row')} whose time cannot be read, from row ${bad.firstRow}.`,
-                },
-              ]
-            : [],
-        ),
+      ...summaries.slice(-1).flatMap(({ file, bad }): Note[] =>
+        bad.count > 0
+          ? [
+              {
+                kind: 'unreadable_rows',
+                text: `${file.name} has ${countText(bad.count, 'row')} whose time cannot be read, from row ${bad.firstRow}.`,
+              },
+            ]
+          : [],
+      ),
     ];
     const last = summaries.at(-1);
     return {

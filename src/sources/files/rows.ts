@@ -8,7 +8,6 @@ import { FileError, type RecordVisitor, readRecords } from './records.js';
 
 export interface DropFile {
   path: string;
-  /** For people: relative to the config. */
   name: string;
   size: number;
   modifiedAt: Instant;
