@@ -45,6 +45,9 @@ export function foldedKey(key: string | null): string | null {
 }
 
 const BLANK = /^(|null|n\/?a|nan|nat|none|-|\\n)$/i;
+/** Most exports' spelling, on the days that every month has. The engine reads it several times faster. */
+const PLAIN_INSTANT =
+  /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?(Z|[+-][01]\d:[0-5]\d)$/;
 const MOST_CELLS_REMEMBERED = 50_000;
 
 function nameOf(column: Column | null): string | null {
@@ -114,11 +117,13 @@ async function scan(
       const key = show < 0 ? null : keyOf(cells[show]);
       const zone = feed.timezone === 'show' ? (venues.get(key) ?? source.zone) : (feed.timezone ?? source.zone);
       try {
-        const stamp = stamps.read(text);
-        const dateOnly = stamp.time === null;
-        const eventAt = dateOnly
-          ? startOfDay(stamp.day + 1, feed.timezone ? zone : (venues.get(key) ?? zone)) - 1
-          : instantOf(stamp, zone);
+        const stamp = PLAIN_INSTANT.test(text) ? null : stamps.read(text);
+        const dateOnly = stamp?.time === null;
+        const eventAt = !stamp
+          ? Date.parse(text)
+          : dateOnly
+            ? startOfDay(stamp.day + 1, feed.timezone ? zone : (venues.get(key) ?? zone)) - 1
+            : instantOf(stamp, zone);
         const loadAt =
           load < 0 || BLANK.test(cells[load]?.trim() ?? '') ? null : instantOf(stamps.read(cells[load] ?? ''), zone);
         const postdated = loadAt !== null && eventAt - (dateOnly ? DAY : 0) > loadAt + DAY;
