@@ -38,6 +38,17 @@ describe('a show moved from March to May, and nobody told the calendar', () => {
     expect(JSON.parse(stdout).calendar).toMatchObject([{ kind: 'calendar_may_be_wrong', show: 'expo', feed: 'scans' }]);
   });
 
+  test("says so on the page of a bot's very first sweep", async () => {
+    const world = await start('03-09 12:00', {
+      shows: [MARCH],
+      feeds: { scans: FEEDS.scans, registrations: FEEDS.registrations },
+    });
+    await world.row();
+    await world.database.run("insert into raw.rows values ('expo', 'scan', '2027-01-05')");
+    await world.step();
+    expect(read(world.pages[0])).toContain('The calendar may be wrong');
+  });
+
   test.each([[[MARCH]], [[MARCH, NEXT_YEAR]]])('and scans nine weeks after it closed: %#', async (shows) => {
     const world = await start('05-13 10:00', { shows, feeds: FEEDS });
     await scan(world);

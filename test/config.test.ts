@@ -128,6 +128,7 @@ describe('a calendar as people save it', () => {
     ['Windows-1252', Buffer.from(clean, 'latin1')],
     ['UTF-16', Buffer.from(`\uFEFF${clean}`, 'utf16le')],
     ['slashes that one date settles', clean.replace('2027-04-13,2027-04-15', '4/13/2027,4/15/2027')],
+    ['columns of its own', clean.replace('show,', 'Show Name,').replace('zone\n', 'zone,Floors,On Site,Hall Zone\n')],
     ['semicolons', clean.replaceAll(',', ';')],
     ['tabs', clean.replaceAll(',', '\t')],
     ['a title and empty rows', `Our shows, 2027\n\n${clean.replace('\n', '\n,,,,\n')}\n`],

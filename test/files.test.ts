@@ -42,6 +42,15 @@ describe('an export as people save it', () => {
     ['a title, empty rows and a total', `Registrations, March\n\n${clean.replace('\n', '\n,,\n\n')}Total,3,\n`],
     ['other case and spacing', clean.replace('show,at', ' SHOW , At ').replaceAll(',expo,', ', Expo , ')],
     ['an offset', withTimes('2027-03-24 09:00', '2027-03-25 12:30:00 +02:00')],
+    ['a shorter last time with no line break', withTimes('2027-03-24T09:00:00.123456Z', '2027-03-25T10:30Z')],
+    [
+      'a quoted title, and a space before a quote',
+      '"Leads" report\nshow,at\nexpo, "Mar 25, 2027, 11:30\u202fAM UTC+01:00"\n',
+    ],
+    [
+      'a row shifted by a comma, and an endless cell',
+      `${clean}4,Doe, Jane,2027-03-25T11:00Z\n5,expo,a${' '.repeat(200_000)}b\n`,
+    ],
     ['dots', withTimes('24.03.2027 09:00', '25.03.2027 10:30')],
     ['month names', withTimes('24 Mar 2027 9:00', 'March 25, 2027 10:30 AM')],
     ['a later row that settles the order', withTimes('03/04/2026 09:00', '3/25/2027 10:30')],
@@ -52,6 +61,8 @@ describe('an export as people save it', () => {
   test('day and month that cannot be told apart are refused until the setting decides', async () => {
     const content = withTimes('01/03/2027 09:00', '02/03/2027 09:00');
     expect((await checkExport(content)).error).toMatch(/export.csv row 2: "01\/03\/2027".*date_order/);
+    const dotted = content.replaceAll('/', '.');
+    expect((await checkExport(dotted, { config: { date_order: 'month_first' } })).lastEventAt).toBe(at('02-03 09:00'));
     expect((await checkExport(content, { config: { date_order: 'day_first' } })).lastEventAt).toBe(at('03-02 09:00'));
   });
 
@@ -128,6 +139,36 @@ describe('a drop folder', () => {
     drop(folder, 'leads.csv', dayFile('03-01'), world.now);
     await world.run('1h');
     expect(read(await world.ask('expo'))).toContain('leads.csv has the same content as it had before');
+  });
+
+  test("with a file for each show, a repeat is that show's alone", async () => {
+    const folder = join(folderWith({}), 'Drop (new)');
+    fs.mkdirSync(folder);
+    const files = [dayFile('03-01'), dayFile('03-01'), dayFile('03-01').replaceAll('expo', 'fair')];
+    for (const [n, content] of files.entries()) drop(folder, `${n}.csv`, content, at('03-02 05:00') + n * HOUR);
+    const { results } = await evaluate(
+      '',
+      '03-05 12:00',
+      inFiles(join(folder, '*.csv'), { shows: [EXPO, { ...EXPO, show: 'fair' }] }),
+    );
+    expect(results.map(({ cause, notes }) => [cause, notes.map(({ text }) => text)])).toEqual([
+      ['repeated_file', ['1.csv has the same content as 0.csv.']],
+      ['loader', []],
+    ]);
+  });
+
+  test('a row dated long after its own file does not count when its day comes', async () => {
+    const { world, folder } = await vendor();
+    drop(folder, 'leads-02.csv', dayFile('03-09'), world.now);
+    world.now = at('03-09 10:00');
+    await world.step();
+    expect(read(await world.ask('expo'))).toMatch(/Stale.*over a day after being loaded/s);
+  });
+
+  test('snapshots are not counted twice', async () => {
+    const { world, folder } = await vendor();
+    drop(folder, 'leads-02.csv', `${dayFile('03-01')}expo,2027-03-02 07:00\n`, world.now);
+    expect(read(await world.ask('expo yesterday'))).toContain('*2 rows* that day');
   });
 
   test('a different file whose dates did not advance is noted', async () => {

@@ -1,8 +1,9 @@
 import { type Info, parse } from 'csv-parse/sync';
+import { distance } from 'fastest-levenshtein';
 import type { Config } from './config.js';
 import { CSV_OPTIONS, findHeader, headerName } from './csv-header.js';
 import { CALENDAR_COLUMNS, type CalendarRow, MOST_EDITIONS, type ReadEditions, readEditions } from './editions.js';
-import { nearest, type Problem } from './problems.js';
+import type { Problem } from './problems.js';
 
 /** A line of a CSV file or a row of a query's result. */
 export interface TableLine {
@@ -21,6 +22,8 @@ const SYNONYMS: Record<string, string> = {
   start: 'opens',
   end: 'closes',
   year: 'edition',
+  show_name: 'show',
+  show_id: 'show',
   on_sale_date: 'on_sale',
 };
 
@@ -34,9 +37,9 @@ function headerProblems(names: readonly string[]): string[] {
   const absent = CALENDAR_COLUMNS.filter((name) => !names.includes(name));
   const slips = names.flatMap((name, index) => {
     if (CALENDAR_COLUMNS.includes(name)) return names.indexOf(name) < index ? [`Column "${name}" appears twice.`] : [];
-    const meant = /zone|(^|_)tz/.test(name)
+    const meant = /time_?zone|^(venue_)?zone$|(^|_)tz/.test(name)
       ? absent.find((each) => each === 'timezone')
-      : name.length > 4 && nearest(name, absent);
+      : absent.find((each) => distance(name, each) <= (each.length > 7 ? 2 : 1));
     return meant && meant.length > 4 ? [`Column "${name}" is not known. Did you mean "${meant}"?`] : [];
   });
   const missing = REQUIRED.filter((name) => absent.includes(name));
@@ -78,7 +81,7 @@ export function readCalendarCsv(file: string, text: string, home: Home): ReadEdi
   try {
     const records = parse(text, { ...CSV_OPTIONS, delimiter: found.delimiter, from: found.record, info: true });
     const [header, ...body] = (records as unknown as { record: string[]; info: Info }[])
-      .filter(({ record }) => record.some(Boolean))
+      .filter(({ record }) => record.some((cell) => cell.trim()))
       .map(({ record, info }) => ({ cells: record, line: info.lines }));
     if (!header || body.length === 0)
       return fail(found.record, 'Has no editions under its header. Add a line for each.');

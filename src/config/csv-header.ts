@@ -6,7 +6,7 @@ const MOST_LINES_ABOVE = 50;
 
 export const CSV_OPTIONS = {
   bom: true,
-  trim: true,
+  ltrim: true,
   relax_quotes: true,
   relax_column_count: true,
   record_delimiter: ['\r\n', '\n', '\r'],

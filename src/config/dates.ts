@@ -26,16 +26,19 @@ export interface Stamp {
 }
 
 const MONTHS = ['LLL', 'LLLL'];
-const FORMATS = ['yyyy/M/d', 'yyyy-M-d', 'yyyy.M.d', 'yyyyMMdd', 'd.M.yyyy'].concat(
+const FORMATS = ['yyyy/M/d', 'yyyy-M-d', 'yyyy.M.d', 'yyyyMMdd'].concat(
   MONTHS.flatMap((month) => [`d ${month} yyyy`, `d-${month}-yyyy`, `d-${month}-yy`, `${month} d yyyy`]),
-  ['d.M.yy'],
 );
-const NUMBERS_FIRST = /^(\d\d?)[/-](\d\d?)[/-](\d\d|\d{4})$/;
-const STAMP = /^(.+?)(?:[T ,]+(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?$/i;
+// With dashes and a short year it could as well be year first.
+const NUMBERS_FIRST = /^(\d\d?)[/.-](\d\d?)(?:[/.]|-(?=\d{4}))(\d\d|\d{4})$/;
+const STAMP =
+  /^(.+?)(?:[T\s,]+(\d\d?)[:.](\d\d)(?:[:.](\d\d(?:[.,]\d+)?))?\s?([AP]M)?\s?(?:(?:UTC|GMT)(?=[+-]))?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?$/i;
+const LONGEST = 64;
 const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i;
 
 /** The order that a value proves, as 25/06/2026 does. */
 export function orderShownBy(text: string): DateOrder | null {
+  if (text.length > LONGEST) return null;
   const [, first, second] = NUMBERS_FIRST.exec(STAMP.exec(text.trim())?.[1] ?? '') ?? [];
   return Number(first) > 12 ? 'day_first' : Number(second) > 12 ? 'month_first' : null;
 }
@@ -45,7 +48,7 @@ function parseDate(text: string, order: DateOrder | null): Day {
   const [, first, second, year = ''] = NUMBERS_FIRST.exec(text) ?? [];
   let date: DateTime | undefined;
   if (first) {
-    const known = order ?? orderShownBy(text);
+    const known = order ?? orderShownBy(text) ?? (text.includes('.') ? 'day_first' : null);
     if (!known && Number(first) !== Number(second)) {
       throw new AmbiguousDate(
         `"${text}" could be day first or month first. Set date_order to day_first or month_first, or write it like 2027-04-13.`,
@@ -77,6 +80,7 @@ export class StampReader {
   constructor(private readonly order: DateOrder | null = null) {}
 
   read(text: string): Stamp {
+    if (text.length > LONGEST) throw new BadValue('is too long for a date. Write it like 2027-04-13.');
     const [, date = text, hours, minutes, seconds = '0', half, zone] = STAMP.exec(text.trim()) ?? [];
     let day = this.days.get(date);
     if (day === undefined) {

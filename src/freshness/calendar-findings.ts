@@ -1,7 +1,7 @@
 import { type Calendar, closesAt, type Edition, opensAt, watchedEdition } from './calendar.js';
+import type { Note } from './reading.js';
 import type { Result } from './result.js';
-import { DAY, type Duration, type Instant } from './time.js';
-import type { Note } from './verdict.js';
+import { DAY, type Duration, dayOf, type Instant } from './time.js';
 import { countText, dayText, durationText } from './words.js';
 
 export interface CalendarFinding {
@@ -36,9 +36,15 @@ export function doubtFromStrayRows(
   return [{ kind: 'calendar_may_be_wrong', text: `${DOUBT}: ${feed} arrived ${place}. Has the show moved?` }];
 }
 
+/** Stale, with no row since the show opened. A test scan from before then is no sign that it is on. */
+export function isSilentShow({ onlyAtShow, status, lastEventAt, checkedAt, daysToOpen, zone }: Result): boolean {
+  const openingDay = dayOf(checkedAt, zone) + (daysToOpen ?? 0);
+  return onlyAtShow && status === 'stale' && (lastEventAt === null || dayOf(lastEventAt, zone) < openingDay);
+}
+
 /** A show with no rows from its floor, while its other feeds carry on, may not be on at all. */
 function doubtFromSilence(result: Result, others: readonly Result[]): Note[] {
-  if (!result.onlyAtShow || result.cause !== 'no_rows') return [];
+  if (!isSilentShow(result)) return [];
   const lively = others.find(
     ({ feed, show, onlyAtShow, lastEventAt, status }) =>
       feed !== result.feed &&

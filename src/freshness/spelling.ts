@@ -3,7 +3,7 @@ import { DAY, type Duration, HOUR, iso, MINUTE, SECOND, WEEKDAYS } from './time.
 
 // Rules as they are written in the config, for people to paste.
 
-export function spellDuration(duration: Duration): string {
+function spellDuration(duration: Duration): string {
   if (duration % DAY === 0 && duration > 2 * DAY) return `${duration / DAY}d`;
   const parts = { h: duration / HOUR, m: (duration % HOUR) / MINUTE, s: (duration % MINUTE) / SECOND };
   return Object.entries(parts)

@@ -1,6 +1,6 @@
 import { deadline, hasPassed } from './deadline.js';
 import { type Plan, type Step, stepAt } from './plan.js';
-import type { Loads, Reading } from './reading.js';
+import type { Loads, Note, Reading } from './reading.js';
 import { DAY, type Duration, type Instant } from './time.js';
 
 export type Status = 'fresh' | 'warning' | 'stale' | 'idle' | 'unknown';
@@ -10,22 +10,6 @@ export interface Idle {
   reason: 'no_edition' | 'before_sale' | 'no_rung' | 'first_row';
   /** When rows are next expected, if the calendar says. */
   until: Instant | null;
-}
-
-/** Notes on what was loaded, which are worth hearing even while the check is fresh. */
-export const LOAD_NOTES = ['repeated_file', 'no_advance', 'unreadable_file', 'unreadable_rows', 'no_files'] as const;
-
-export interface Note {
-  kind:
-    | 'future_rows'
-    | 'postdated_rows'
-    | 'load_time_only'
-    | 'date_column'
-    | 'auto_fallback'
-    | 'stragglers'
-    | 'calendar_may_be_wrong'
-    | (typeof LOAD_NOTES)[number];
-  text: string;
 }
 
 export interface Verdict {
@@ -80,10 +64,10 @@ export function idleByCalendar(plan: Plan, now: Instant): Idle | null {
   return { reason: until !== null && until === plan.onSale ? 'before_sale' : 'no_rung', until };
 }
 
-function notesOn(plan: Plan, { futureRows, postdatedRows, dateOnly }: Reading): Note[] {
+function notesOn(plan: Plan, { futureRows, postdatedRows, dateOnly, notes: given = [] }: Reading): Note[] {
   const leftOut = (rows: number, dated: string): string =>
     rows === 1 ? `1 row dated ${dated} was left out.` : `${rows} rows dated ${dated} were left out.`;
-  const notes: Note[] = [];
+  const notes = [...given];
   if (futureRows > 0) notes.push({ kind: 'future_rows', text: leftOut(futureRows, 'in the future') });
   if (postdatedRows > 0) {
     notes.push({ kind: 'postdated_rows', text: leftOut(postdatedRows, 'over a day after being loaded') });
@@ -134,7 +118,7 @@ export function verdictOf(
     const missedLoads = hasPassed(loadDue, now);
     let cause: Cause | null = null;
     if (reading.lastEventAt === null) cause = 'no_rows';
-    else if (loads.repeated) cause = 'repeated_file';
+    else if (reading.repeated) cause = 'repeated_file';
     else if (missedLoads) cause = 'loader';
     else if (lastLoad !== null) cause = hasPassed(deadline(plan, lastLoad, now), now) ? 'loader' : 'source';
     // Just after a rung begins, the new window may not have run out while the old one has.

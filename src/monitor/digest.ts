@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CalendarFinding } from '../freshness/calendar-findings.js';
 import { tighterSteps } from '../freshness/plan.js';
+import { LOAD_NOTES } from '../freshness/reading.js';
 import { type CheckId, keyOf, needsAttention } from '../freshness/result.js';
 import { type Duration, type Instant, MINUTE, WEEK } from '../freshness/time.js';
 import type { Trickle } from '../freshness/trickle.js';
-import { LOAD_NOTES } from '../freshness/verdict.js';
 import { type Observed, observedIn } from '../store/history.js';
 import type { Incident } from '../triage/incident.js';
 import type { Snooze } from '../triage/snooze.js';

@@ -5,17 +5,10 @@ import { closesAt, daysToOpen } from '../freshness/calendar.js';
 import { doubtFromStrayRows } from '../freshness/calendar-findings.js';
 import { onlyAtShow } from '../freshness/expectation.js';
 import { type Plan, phaseAt, stepAt } from '../freshness/plan.js';
-import { CLOCK_SKEW, type Loads, type Reading } from '../freshness/reading.js';
+import { CLOCK_SKEW, type Loads, type Note, type Reading } from '../freshness/reading.js';
 import { needsAttention, type Result } from '../freshness/result.js';
 import { dayOf, type Instant } from '../freshness/time.js';
-import {
-  idleByCalendar,
-  NO_EDITION,
-  type Note,
-  unknownVerdict,
-  type Verdict,
-  verdictOf,
-} from '../freshness/verdict.js';
+import { idleByCalendar, NO_EDITION, unknownVerdict, type Verdict, verdictOf } from '../freshness/verdict.js';
 import { timeText } from '../freshness/words.js';
 import type { Sources } from '../sources/open.js';
 import { type Moment, SourceError } from '../sources/source.js';

@@ -14,14 +14,14 @@ import {
   refreshMembers,
   takeRipePages,
 } from '../store/incidents.js';
-import { forgetChecks, latestResults, resultsOfDownSource, type StoredResult, storedChecks } from '../store/results.js';
+import { forgetChecks, resultsOfDownSource, type StoredResult, storedChecks } from '../store/results.js';
 import { latestSnoozes, takeEndedSnoozes } from '../store/snoozes.js';
 import { change, type Sql } from '../store/store.js';
 import { isOpen, openMembers, pageAbout } from '../triage/incident.js';
 import { followUp } from '../triage/paging.js';
 import { type Move, movesFor, REOPEN_WITHIN } from '../triage/transitions.js';
 import { showsNotInCalendar } from './calendar.js';
-import { adoptCalendar } from './calendar-watch.js';
+import { adoptCalendar, witnessesFor } from './calendar-watch.js';
 import { checksOf, idOf } from './checks.js';
 import { evaluateFeed } from './evaluate.js';
 import { reviewStrikes } from './flags.js';
@@ -118,11 +118,10 @@ export async function sweepFeed(monitor: Monitor, feed: Feed): Promise<void> {
   const { calendar, clock } = monitor;
   const beganAt = clock();
   const { results, keys } = await evaluateFeed(monitor, feed, checksOf(monitor, [feed]), beganAt);
+  const others = await witnessesFor(monitor, feed, results);
   await change(monitor.store, async (sql) => {
     // After a reload these may be checks that no longer exist. Every feed is due again anyway.
     if (monitor.calendar !== calendar || !monitor.config.feeds.includes(feed)) return;
-    const doubtful = results.some(({ onlyAtShow, cause }) => onlyAtShow && cause === 'no_rows');
-    const others = doubtful ? (await latestResults(sql, null)).map(({ result }) => result) : [];
     const stored = await recordResults(sql, monitor.config, withDoubts(results, others));
     if (!stored) return;
     if (results.some(({ error }) => error === null))

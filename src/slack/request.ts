@@ -16,7 +16,7 @@ export type Request =
   | { ask: 'snooze'; selection: Selection; length: Duration; reason: string };
 
 const KEYWORDS = ['help', 'buggy', 'snoozes', 'digest', 'report', 'calendar'] as const;
-export const MOST_TYPED = 1000;
+const MOST_TYPED = 1000;
 const SNOOZE_USAGE = 'Write it like: /fresh snooze registrations spring-expo 4h vendor upgrade';
 
 /** Undoes what Slack and keyboards do to typed text. */

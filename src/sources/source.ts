@@ -1,7 +1,6 @@
 import type { Feed } from '../config/config.js';
-import type { Failure, Loads, Reading } from '../freshness/reading.js';
+import type { Failure, Loads, Note, Reading } from '../freshness/reading.js';
 import type { Instant, Span } from '../freshness/time.js';
-import type { Note } from '../freshness/verdict.js';
 
 /** The rows of one edition of one show. For a whole table, key and edition are null. */
 export interface Watch {

@@ -6,7 +6,7 @@ import { type Snooze, snoozedUntil } from './snooze.js';
 
 export const REOPEN_WITHIN: Duration = 30 * MINUTE;
 /** A dropped connection or a nightly rebuild should pass without a page. */
-export const UNKNOWN_SWEEPS = 3;
+const UNKNOWN_SWEEPS = 3;
 /** This many shows going stale in one sweep are taken for one fault. */
 const GROUP_FROM = 3;
 export const SOURCE = 'source ';

@@ -238,6 +238,10 @@ test('the embedded store loses nothing to kills', { timeout: TIME_LIMIT }, async
   });
   expect(incidents.map(({ pages }: { pages: number }) => pages)).toEqual(Array(KILLS).fill(1));
   expect(incidentMessages()).toHaveLength(KILLS);
-  expect(received.filter((id) => incidents[id - 1].acknowledgedBy !== 'U0ONE')).toEqual([]);
+  expect(
+    received.filter(
+      (id) => incidents.find(({ incident }: { incident: number }) => incident === id)?.acknowledgedBy !== 'U0ONE',
+    ),
+  ).toEqual([]);
   expect(received).not.toEqual([]);
 });

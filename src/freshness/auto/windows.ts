@@ -1,6 +1,6 @@
 import type { Plan, Step } from '../plan.js';
+import type { Note } from '../reading.js';
 import { DAY, type Duration, HOUR, type Instant, MINUTE, SECOND } from '../time.js';
-import type { Note } from '../verdict.js';
 import type { Forecast } from './learner.js';
 
 export const SHORTEST_LEARNED: Duration = 5 * MINUTE;

@@ -1,7 +1,7 @@
 import type { KnownBlock } from '@slack/types';
 import { briefText, causeText, paceText, verdictText } from '../../freshness/explain.js';
+import type { Note } from '../../freshness/reading.js';
 import { ageOf, type Result } from '../../freshness/result.js';
-import type { Note } from '../../freshness/verdict.js';
 import { durationText } from '../../freshness/words.js';
 import type { Standing } from '../../monitor/status.js';
 import type { Snooze } from '../../triage/snooze.js';

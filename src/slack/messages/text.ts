@@ -61,7 +61,7 @@ export function checkName({ feed, show }: CheckId): string {
 }
 
 /** "Spring Expo 2027" */
-export function editionName({ showName, edition }: Result): string | null {
+function editionName({ showName, edition }: Result): string | null {
   if (showName === null) return null;
   return escaped(edition === null || showName.endsWith(edition) ? showName : `${showName} ${edition}`);
 }

@@ -1,10 +1,10 @@
 import { stat } from 'node:fs/promises';
-import { basename, resolve } from 'node:path';
+import { dirname, relative, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import type { FilesConfig } from '../../config/config.js';
+import type { Note } from '../../freshness/reading.js';
 import { CLOCK_SKEW } from '../../freshness/reading.js';
-import { DAY, type Duration, HOUR, type Instant, MINUTE } from '../../freshness/time.js';
-import type { Note } from '../../freshness/verdict.js';
+import { type Duration, HOUR, type Instant, MINUTE } from '../../freshness/time.js';
 import { countText } from '../../freshness/words.js';
 import { type Moment, SourceError } from '../source.js';
 import { FileError } from './records.js';
@@ -16,7 +16,7 @@ const MOST_FILES = 20_000;
 const SETTLING: Duration = 2 * MINUTE;
 /** Rows from the future come due one by one, which must not mean reading their file at every sweep. */
 const REREAD_AT_MOST_EVERY: Duration = HOUR / 4;
-const MOST_NOTES = 5;
+export const MOST_NOTES = 5;
 
 /** Only in a folder of drops does a file's time say when its rows came. An export holds all of history. */
 export function isDropFolder({ files }: FilesConfig): boolean {
@@ -27,14 +27,16 @@ export function isDropFolder({ files }: FilesConfig): boolean {
 export async function listFiles(source: FilesConfig, { horizon, replay }: Moment): Promise<DropFile[]> {
   const { files: pattern, folder } = source;
   const paths = isDropFolder(source)
-    ? await glob(pattern, { cwd: folder, absolute: true, expandDirectories: false })
+    ? await glob(pattern.replace(/[()]/g, '\\$&'), { cwd: folder, absolute: true, expandDirectories: false })
     : [resolve(folder, pattern)];
   if (paths.length > MOST_FILES) throw new SourceError(`${pattern} matches over 20,000 files. Move older ones away.`);
+  // Names are told from the folder in which the pattern begins.
+  const base = dirname(resolve(folder, pattern.replace(/[*?[{].*/, '_')));
   const files: DropFile[] = [];
   for (const path of paths) {
     const stats = await stat(path).catch(() => null);
     if (stats?.isFile())
-      files.push({ path, name: basename(path), size: stats.size, modifiedAt: Math.round(stats.mtimeMs) });
+      files.push({ path, name: relative(base, path), size: stats.size, modifiedAt: Math.round(stats.mtimeMs) });
   }
   const seen = files.filter(({ modifiedAt }) => !(replay && isDropFolder(source) && modifiedAt > horizon));
   return seen.sort((a, b) => a.modifiedAt - b.modifiedAt || (a.path < b.path ? -1 : 1));
@@ -54,7 +56,7 @@ export interface Contents {
   summaries: Summary[];
   /** Of files that are being rewritten: their rows still count until the new ones are all there. */
   replaced: Summary[];
-  repeated: boolean;
+  faults: Map<Summary, Note>;
   notes: Note[];
 }
 
@@ -104,7 +106,6 @@ export class Drop {
       throw new SourceError(newest.problem);
 
     const notes = [
-      ...this.notesOnLoads(summaries, now),
       ...broken
         .map(({ problem }): Note => ({ kind: 'unreadable_file', text: `${problem} It was left out.` }))
         .reverse(),
@@ -113,17 +114,16 @@ export class Drop {
           ? [
               {
                 kind: 'unreadable_rows',
-                text: `${file.name} has ${countText(bad.count, 'row')} whose time cannot be read, from row ${bad.firstRow}.`,
+                text: `${file.name} has ${countText(bad.count, 'row')} that cannot be read, from row ${bad.firstRow}.`,
               },
             ]
           : [],
       ),
     ];
-    const last = summaries.at(-1);
     return {
       summaries,
       replaced,
-      repeated: last !== undefined && this.original(last) !== null,
+      faults: this.faultsOf(summaries),
       notes: notes.slice(0, MOST_NOTES),
     };
   }
@@ -136,35 +136,29 @@ export class Drop {
     return first && rows > 0 && !same && first.modifiedAt <= file.modifiedAt ? first : null;
   }
 
-  /** Of the newest load and those of the last day, so that the digest hears of each. */
-  private notesOnLoads(summaries: readonly Summary[], now: Instant): Note[] {
-    const notes: Note[] = [];
-    let newestSoFar = -Infinity;
+  /** What is amiss with each file as a load: it is a copy, or it takes none of its shows any further. */
+  private faultsOf(summaries: readonly Summary[]): Map<Summary, Note> {
+    const faults = new Map<Summary, Note>();
+    const newestByShow = new Map<string | null, Instant>();
     for (const summary of summaries) {
-      const { file, hash, newest, rows } = summary;
+      const { file, hash, groups } = summary;
       if (!this.firstSeen.has(hash)) this.firstSeen.set(hash, file);
       const original = this.original(summary);
-      if (summary === summaries.at(-1) || now - file.modifiedAt < DAY) {
-        const earlier = original?.path === file.path ? 'it had before' : original?.name;
-        if (original) notes.push({ kind: 'repeated_file', text: `${file.name} has the same content as ${earlier}.` });
-        else if (rows > 0 && newest <= newestSoFar && this.sameShows(summary, summaries)) {
-          notes.push({ kind: 'no_advance', text: `${file.name} has no row newer than the files before it.` });
-        }
-      }
-      newestSoFar = Math.max(newestSoFar, newest);
+      const earlier = original?.path === file.path ? 'it had before' : original?.name;
+      const stalled =
+        groups.length > 0 &&
+        groups.every(({ key, newest }) => newest !== null && newest <= (newestByShow.get(key) ?? -Infinity));
+      if (original)
+        faults.set(summary, { kind: 'repeated_file', text: `${file.name} has the same content as ${earlier}.` });
+      else if (stalled)
+        faults.set(summary, { kind: 'no_advance', text: `${file.name} has no row newer than the files before it.` });
+      for (const { key, newest } of groups)
+        newestByShow.set(key, Math.max(newest ?? -Infinity, newestByShow.get(key) ?? -Infinity));
     }
     for (const hash of this.firstSeen.keys()) {
       if (this.firstSeen.size <= 2 * MOST_FILES) break;
       this.firstSeen.delete(hash);
     }
-    return notes.reverse();
-  }
-
-  /** With a file for each show, one show's newest row says nothing of another's file. */
-  private sameShows(summary: Summary, summaries: readonly Summary[]): boolean {
-    const earlier = summaries.slice(0, summaries.indexOf(summary)).flatMap(({ groups }) => groups);
-    return summary.groups.every(({ key, newest }) =>
-      earlier.some((group) => group.key === key && (group.newest ?? -Infinity) >= (newest ?? -Infinity)),
-    );
+    return faults;
   }
 }

@@ -91,8 +91,7 @@ export async function readRecords(
         }
       },
     });
-    // Trimming in the parser would cost a third of its speed, so the few cells that are used are trimmed instead.
-    const options = { ...CSV_OPTIONS, trim: false, delimiter: header.delimiter, max_record_size: MOST_LINE_BYTES };
+    const options = { ...CSV_OPTIONS, delimiter: header.delimiter, max_record_size: MOST_LINE_BYTES };
     await run(watched(), parse(options), sink);
     if (held && row > header.record) visit(held, row, !endsWithBreak);
     return hash.digest('hex');

@@ -1,9 +1,11 @@
 import type { Column, Feed, FilesConfig } from '../../config/config.js';
 import { type Header, headerName } from '../../config/csv-header.js';
-import { AmbiguousDate, type DateOrder, instantOf, orderShownBy, StampReader } from '../../config/dates.js';
+import { AmbiguousDate, type DateOrder, instantOf, orderShownBy, type Stamp, StampReader } from '../../config/dates.js';
 import { nearest } from '../../config/problems.js';
 import { BadValue } from '../../config/values.js';
+import { CLOCK_SKEW } from '../../freshness/reading.js';
 import { DAY, type Instant, startOfDay } from '../../freshness/time.js';
+import type { Moment } from '../source.js';
 import { FileError, type RecordVisitor, readRecords } from './records.js';
 
 export interface DropFile {
@@ -21,7 +23,7 @@ export interface Row {
   dateOnly: boolean;
   /** From a load column. */
   loadAt: Instant | null;
-  /** Dated over a day after that load. */
+  /** Dated over a day after that load, or else after the file was written. */
   postdated: boolean;
 }
 
@@ -84,6 +86,7 @@ async function scan(
   file: DropFile,
   { source, feed, venues }: RowReading,
   order: DateOrder | null,
+  writtenAt: Instant,
   visit: (row: Row) => void,
 ): Promise<Scanned> {
   const stamps = new StampReader(order);
@@ -102,37 +105,45 @@ async function scan(
       remembering(foldedKey),
       remembering((cell) => cell.trim().replace(/^(\d{4})\.0+$/, '$1') || null),
     ];
-    let usualLength = 0;
-    return (cells, row, mayBeCut) => {
+    const zoneOf = (key: string | null): string =>
+      feed.timezone === 'show' ? (venues.get(key) ?? source.zone) : (feed.timezone ?? source.zone);
+    // Cut short, 10:45+02:00 would read as another instant, or as a date alone and so as the end of that day.
+    const precision = (stamp: Stamp | null): number =>
+      !stamp || stamp.offset !== null ? 2 : stamp.time === null ? 0 : 1;
+    let usualPrecision = 0;
+
+    const read = (cells: string[], text: string, mayBeCut: boolean): Row | null => {
+      if (cells.length > header.names.length && cells.slice(header.names.length).some((cell) => cell.trim())) {
+        throw new BadValue('An unquoted delimiter has shifted its cells');
+      }
+      const stamp = PLAIN_INSTANT.test(text) ? null : stamps.read(text);
+      if (mayBeCut && clocks.includes(cells.length - 1) && precision(stamp) < usualPrecision) return null;
+      if (mayBeCut && cells.length <= Math.max(show, edition, load)) return null;
+      usualPrecision = precision(stamp);
+      const key = show < 0 ? null : keyOf(cells[show]);
+      const zone = zoneOf(key);
+      const dateOnly = stamp?.time === null;
+      let eventAt = stamp ? instantOf(stamp, zone) : Date.parse(text);
+      if (stamp && dateOnly) eventAt = startOfDay(stamp.day + 1, feed.timezone ? zone : (venues.get(key) ?? zone)) - 1;
+      const loadAt =
+        load < 0 || BLANK.test(cells[load]?.trim() ?? '') ? null : instantOf(stamps.read(cells[load] ?? ''), zone);
+      const postdated = beginningOf(eventAt, dateOnly) > (loadAt ?? writtenAt) + DAY;
+      return { key, edition: edition < 0 ? null : editionOf(cells[edition]), eventAt, dateOnly, loadAt, postdated };
+    };
+
+    return (cells, place, mayBeCut) => {
       let text = '';
       for (const at of clocks) if (text.length < 5 && BLANK.test(text)) text = cells[at]?.trim() ?? '';
       if (text.length < 5 && BLANK.test(text)) return;
-      // Cut short, 10:45 would read as a date alone, and so as the end of that day.
-      if (
-        mayBeCut &&
-        (cells.length < header.names.length || (clocks.includes(cells.length - 1) && text.length < usualLength - 2))
-      )
-        return;
-      usualLength = text.length;
-      const key = show < 0 ? null : keyOf(cells[show]);
-      const zone = feed.timezone === 'show' ? (venues.get(key) ?? source.zone) : (feed.timezone ?? source.zone);
       try {
-        const stamp = PLAIN_INSTANT.test(text) ? null : stamps.read(text);
-        const dateOnly = stamp?.time === null;
-        const eventAt = !stamp
-          ? Date.parse(text)
-          : dateOnly
-            ? startOfDay(stamp.day + 1, feed.timezone ? zone : (venues.get(key) ?? zone)) - 1
-            : instantOf(stamp, zone);
-        const loadAt =
-          load < 0 || BLANK.test(cells[load]?.trim() ?? '') ? null : instantOf(stamps.read(cells[load] ?? ''), zone);
-        const postdated = loadAt !== null && eventAt - (dateOnly ? DAY : 0) > loadAt + DAY;
+        const row = read(cells, text, mayBeCut);
+        if (!row) return;
         scanned.rows++;
-        visit({ key, edition: edition < 0 ? null : editionOf(cells[edition]), eventAt, dateOnly, loadAt, postdated });
+        visit(row);
       } catch (error) {
-        if (error instanceof AmbiguousDate) throw new AmbiguousDate(`row ${row}: ${error.message}`);
+        if (error instanceof AmbiguousDate) throw new AmbiguousDate(`row ${place}: ${error.message}`);
         if (!(error instanceof BadValue)) throw error;
-        if (!mayBeCut && scanned.bad.count++ === 0) scanned.bad.firstRow = row;
+        if (!mayBeCut && scanned.bad.count++ === 0) scanned.bad.firstRow = place;
         if (scanned.rows === 0 && scanned.bad.count >= 1000) throw unreadableTimes(scanned.bad.firstRow);
       }
     };
@@ -167,7 +178,7 @@ async function orderOf(file: DropFile, feed: Feed): Promise<DateOrder | null> {
       return (cells) => {
         const texts = places.map((at) => cells[at]?.trim() ?? '').filter((text) => !BLANK.test(text));
         const order = texts.map(orderShownBy).find(Boolean);
-        if (order || (texts.length > 0 && !texts.some((text) => /^\d\d?[/-]\d/.test(text))))
+        if (order || (texts.length > 0 && !texts.some((text) => /^\d\d?[/.-]\d/.test(text))))
           throw new Settled(order ?? null);
       };
     });
@@ -179,9 +190,17 @@ async function orderOf(file: DropFile, feed: Feed): Promise<DateOrder | null> {
 }
 
 /** Visits each row that has a time. Rejects with a FileError. */
-export async function readRows(file: DropFile, reading: RowReading, visit: (row: Row) => void): Promise<Scanned> {
+export async function readRows(
+  file: DropFile,
+  reading: RowReading,
+  moment: Moment,
+  visit: (row: Row) => void,
+): Promise<Scanned> {
+  // A look at an instant that has yet to come cannot know when the file will have been written by then.
+  const looksAhead = moment.replay && moment.futureAfter <= moment.horizon + CLOCK_SKEW;
+  const writtenAt = looksAhead ? Infinity : file.modifiedAt;
   try {
-    return await scan(file, reading, reading.source.dateOrder ?? (await orderOf(file, reading.feed)), visit);
+    return await scan(file, reading, reading.source.dateOrder ?? (await orderOf(file, reading.feed)), writtenAt, visit);
   } catch (error) {
     throw error instanceof AmbiguousDate ? new FileError(error.message.replace(/\.$/, '')) : error;
   }

@@ -1,6 +1,6 @@
 import type { Feed, FilesConfig } from '../../config/config.js';
 import type { Reading } from '../../freshness/reading.js';
-import { dayOf, type Span, startOfDay } from '../../freshness/time.js';
+import { DAY, dayOf, type Span, startOfDay } from '../../freshness/time.js';
 import {
   type FeedReading,
   LOADS_SHOWN,
@@ -13,7 +13,7 @@ import {
   type TimesVisitor,
   type Watch,
 } from '../source.js';
-import { Drop, isDropFolder, listFiles } from './drop.js';
+import { Drop, isDropFolder, listFiles, MOST_NOTES } from './drop.js';
 import { FileError } from './records.js';
 import { beginningOf, foldedKey, readRows } from './rows.js';
 import type { Group, Summary } from './summary.js';
@@ -26,6 +26,17 @@ function groupsOf(summaries: readonly Summary[]): (watch: Watch) => Group[] {
   }
   return ({ key, edition }) =>
     (byKey.get(foldedKey(key)) ?? []).filter((group) => (group.edition ?? edition) === edition);
+}
+
+function withoutReplaced(groups: readonly Group[]): Group[] {
+  const kept = new Map<string | null, Group[]>();
+  for (const group of groups.toReversed()) {
+    const later = kept.get(group.edition) ?? [];
+    if (!later.some(({ oldest, newest }) => oldest <= group.oldest && (newest ?? 0) >= (group.newest ?? 0)))
+      later.push(group);
+    kept.set(group.edition, later);
+  }
+  return [...kept.values()].flat();
 }
 
 /** CSV and TSV files, plain or gzipped. Age comes from the times inside them, never from their names or dates. */
@@ -49,7 +60,7 @@ export class FileSource implements Source {
   }
 
   async read(feed: Feed, watches: Watch[], moment: Moment): Promise<FeedReading> {
-    const { summaries, replaced, repeated, notes } = await this.dropOf(feed, watches).contents(moment);
+    const { summaries, replaced, faults, notes } = await this.dropOf(feed, watches).contents(moment);
     if (summaries.length + replaced.length === 0) {
       const missing = `No file matches ${this.source.files}.`;
       // A folder may be empty until its first drop, and that is simply no rows.
@@ -57,6 +68,9 @@ export class FileSource implements Source {
       notes.push({ kind: 'no_files', text: missing });
     }
     const groupsFor = groupsOf([...summaries, ...replaced]);
+    const lastFileOf = new Map(
+      summaries.flatMap((summary) => summary.groups.map(({ key }) => [key, summary] as const)),
+    );
     const readings = watches.map((watch) => {
       const reading: Reading = { lastEventAt: null, dateOnly: false, futureRows: 0, postdatedRows: 0 };
       for (const { edition, newest, dateOnly, futureRows, postdatedRows } of groupsFor(watch)) {
@@ -66,7 +80,23 @@ export class FileSource implements Source {
         if (owned && newest > (reading.lastEventAt ?? -Infinity))
           Object.assign(reading, { lastEventAt: newest, dateOnly });
       }
-      return reading;
+      // The show's newest file, and those of the last day so that the digest hears of each.
+      const last = lastFileOf.get(foldedKey(watch.key));
+      const own = [...faults].filter(
+        ([summary]) =>
+          summary === last ||
+          (moment.horizon - summary.file.modifiedAt < DAY &&
+            summary.groups.some(({ key }) => key === foldedKey(watch.key))),
+      );
+      const repeated = last !== undefined && faults.get(last)?.kind === 'repeated_file';
+      return {
+        ...reading,
+        repeated,
+        notes: own
+          .map(([, note]) => note)
+          .reverse()
+          .slice(0, MOST_NOTES),
+      };
     });
     const loadTimes = summaries.flatMap(({ file, loads }) =>
       feed.loadTime ? loads : file.modifiedAt <= moment.horizon ? file.modifiedAt : [],
@@ -77,21 +107,21 @@ export class FileSource implements Source {
     );
     return {
       readings,
-      loads: { from: 'rows', times: newestLoads(loadTimes, moment, LOADS_SHOWN), repeated },
+      loads: { from: 'rows', times: newestLoads(loadTimes, moment, LOADS_SHOWN) },
       keys: [...keys],
       notes,
     };
   }
 
-  /** Spans are whole days. A file that is a copy of another is counted once. */
+  /** Spans are whole days. A later file that covers all of an earlier one's time, as a snapshot does, replaces it. */
   async count(feed: Feed, watches: (Watch & { span: Span })[], moment: Moment): Promise<number[]> {
     const { summaries } = await this.dropOf(feed, watches.toReversed()).contents(moment);
-    const groupsFor = groupsOf([...new Map(summaries.map((summary) => [summary.hash, summary])).values()]);
+    const groupsFor = groupsOf(summaries);
     return watches.map((watch) => {
       const { span, zone, owns } = watch;
       const day = dayOf(span.from, zone);
       const ownsDay = owns.from < startOfDay(day + 1, zone) && span.from < owns.until;
-      return groupsFor(watch).reduce(
+      return withoutReplaced(groupsFor(watch)).reduce(
         (sum, { edition, rowsByDay }) => sum + (edition !== null || ownsDay ? (rowsByDay.get(day) ?? 0) : 0),
         0,
       );
@@ -111,7 +141,7 @@ export class FileSource implements Source {
     let onlyDates = true;
     for (const file of files) {
       const arrivedAt = isDropFolder(this.source) && !feed.loadTime ? file.modifiedAt : null;
-      await readRows(file, reading, ({ key, edition, eventAt, dateOnly, loadAt, postdated }) => {
+      await readRows(file, reading, moment, ({ key, edition, eventAt, dateOnly, loadAt, postdated }) => {
         const show = byKey.get(key);
         const unseen =
           beginningOf(eventAt, dateOnly) > moment.horizon || (moment.replay && (loadAt ?? 0) > moment.horizon);

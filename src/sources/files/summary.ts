@@ -6,6 +6,7 @@ import { beginningOf, type DropFile, type RowReading, readRows, type Scanned } f
 export interface Group {
   key: string | null;
   edition: string | null;
+  oldest: Instant;
   newest: Instant | null;
   dateOnly: boolean;
   futureRows: number;
@@ -18,7 +19,6 @@ export interface Group {
 export interface Summary extends Scanned {
   file: DropFile;
   groups: Group[];
-  newest: Instant;
   /** From a load column: the newest few. */
   loads: Instant[];
   /** When its first row from the future comes due, which is when it must be read again. */
@@ -27,15 +27,12 @@ export interface Summary extends Scanned {
 
 const LOADS_KEPT = 3;
 
-export async function summarise(
-  file: DropFile,
-  reading: RowReading,
-  { horizon, futureAfter, replay }: Moment,
-): Promise<Summary> {
+export async function summarise(file: DropFile, reading: RowReading, moment: Moment): Promise<Summary> {
+  const { horizon, futureAfter, replay } = moment;
   const byKey = new Map<string | null, Map<string | null, Group>>();
-  let [newest, goodUntil] = [-Infinity, Infinity];
+  let goodUntil = Infinity;
   let loads: Instant[] = [];
-  const scanned = await readRows(file, reading, ({ key, edition, eventAt, dateOnly, loadAt, postdated }) => {
+  const scanned = await readRows(file, reading, moment, ({ key, edition, eventAt, dateOnly, loadAt, postdated }) => {
     if (loadAt !== null && loadAt > horizon && replay) return;
     if (
       loadAt !== null &&
@@ -52,21 +49,30 @@ export async function summarise(
     }
     let group = editions.get(edition);
     if (!group) {
-      group = { key, edition, newest: null, dateOnly, futureRows: 0, postdatedRows: 0, rowsByDay: new Map() };
+      group = {
+        key,
+        edition,
+        oldest: Infinity,
+        newest: null,
+        dateOnly,
+        futureRows: 0,
+        postdatedRows: 0,
+        rowsByDay: new Map(),
+      };
       editions.set(edition, group);
     }
     const venue = reading.venues.get(key);
     const happened = beginningOf(eventAt, dateOnly);
     if (happened > horizon) {
       if (happened > futureAfter) group.futureRows++;
-      goodUntil = Math.min(goodUntil, happened);
+      if (!postdated) goodUntil = Math.min(goodUntil, happened);
     } else if (postdated) group.postdatedRows++;
     else {
       if (eventAt > (group.newest ?? -Infinity)) {
         group.newest = eventAt;
         group.dateOnly = dateOnly;
       }
-      newest = Math.max(newest, eventAt);
+      group.oldest = Math.min(group.oldest, eventAt);
       if (venue === undefined) return;
       const day = dayOf(eventAt, venue);
       group.rowsByDay.set(day, (group.rowsByDay.get(day) ?? 0) + 1);
@@ -76,7 +82,6 @@ export async function summarise(
     ...scanned,
     file,
     groups: [...byKey.values()].flatMap((editions) => [...editions.values()]),
-    newest,
     loads,
     goodUntil,
   };

@@ -1,6 +1,6 @@
 import type { Feed } from '../../config/config.js';
+import type { Note } from '../../freshness/reading.js';
 import type { Instant } from '../../freshness/time.js';
-import type { Note } from '../../freshness/verdict.js';
 import { LOADS_SHOWN, type Moment, newestLoads, SourceError, type Watch } from '../source.js';
 import { all, Conditions, literal } from './conditions.js';
 import { enclosed, type Layout, timeColumn } from './describe.js';

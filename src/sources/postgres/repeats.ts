@@ -1,6 +1,6 @@
 import type { Feed } from '../../config/config.js';
+import type { Note } from '../../freshness/reading.js';
 import type { Instant } from '../../freshness/time.js';
-import type { Note } from '../../freshness/verdict.js';
 import { timeText } from '../../freshness/words.js';
 import type { Moment, Watch } from '../source.js';
 import { all, Conditions } from './conditions.js';

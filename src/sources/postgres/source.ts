@@ -83,9 +83,9 @@ export class PostgresSource implements Source {
         return { from: 'rows', times: times ?? (await loadsInRows(query, layout, watches, moment, count)) };
       };
       return {
-        readings,
+        readings: readings.map((reading) => ({ ...reading, repeated: notes[0]?.kind === 'repeated_file' })),
         notes,
-        loads: { ...(await readLoads()), repeated: notes[0]?.kind === 'repeated_file' },
+        loads: await readLoads(),
         keys: [...rowsByKey.keys()].filter((key) => key !== null),
       };
     });
