@@ -1,5 +1,3 @@
-import { parse } from 'csv-parse/sync';
-
 const DELIMITERS = [',', ';', '\t', '|'];
 /** Room for a title and a few notes above the header. */
 const MOST_LINES_ABOVE = 50;
@@ -31,19 +29,17 @@ export function headerName(written: string): string {
 
 /**
  * The line with the most wanted names, which also settles the delimiter. With none of them, the widest line.
+ * The CSV library is not used for this, since it runs a fifth slower once a process has made a second parser.
  * @param head The start of the file.
  */
-export function findHeader(head: string | Buffer, isWanted: (name: string) => boolean): Header | null {
+export function findHeader(head: string, isWanted: (name: string) => boolean): Header | null {
   let best: (Header & { score: number }) | null = null;
+  // What is inside a quoted cell separates nothing.
+  const masked = head.replace(/(?<=^|[,;\t|\r\n] ?)"[^"]*(?:""[^"]*)*"/g, (cell) => cell.replace(/[,;\t|\r\n]/g, ' '));
+  const lines = masked.split(/\r\n|\n|\r/, MOST_LINES_ABOVE);
   for (const delimiter of DELIMITERS) {
-    const records: string[][] = parse(head, {
-      ...CSV_OPTIONS,
-      delimiter,
-      to: MOST_LINES_ABOVE,
-      skip_records_with_error: true,
-    });
-    for (const [index, cells] of records.entries()) {
-      const names = cells.map(headerName);
+    for (const [index, line] of lines.entries()) {
+      const names = line.split(delimiter).map(headerName);
       const wanted = new Set(names.filter(isWanted)).size;
       const score = wanted + names.filter(Boolean).length / (names.length + 1000);
       if (score > (best?.score ?? 0)) best = { names, record: index + 1, delimiter, score };

@@ -3,13 +3,14 @@ import { createReadStream } from 'node:fs';
 import { pipeline, type Readable, Writable } from 'node:stream';
 import { pipeline as run } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
+import { detect } from 'chardet';
 import { parse } from 'csv-parse';
 import { CSV_OPTIONS, findHeader, type Header } from '../../config/csv-header.js';
 
 /** A file cannot be read. The message gives the cause and the line, and no row's contents. */
 export class FileError extends Error {}
 
-const HEAD_BYTES = 256 * 1024;
+const HEAD_BYTES = 32 * 1024;
 const MOST_LINE_BYTES = 1_000_000;
 /** Real exports shrink ten- or twentyfold. */
 const GZIP = { mostRatio: 150, freeBytes: 20_000_000 };
@@ -36,7 +37,7 @@ async function* contentOf(path: string): AsyncGenerator<Buffer> {
   }
 }
 
-async function headOf(path: string): Promise<Buffer> {
+export async function headOf(path: string): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of contentOf(path)) {
@@ -44,7 +45,8 @@ async function headOf(path: string): Promise<Buffer> {
     bytes += chunk.length;
     if (bytes >= HEAD_BYTES) break;
   }
-  return Buffer.concat(chunks);
+  const head = Buffer.concat(chunks).subarray(0, HEAD_BYTES);
+  return new TextDecoder(detect(head) ?? 'utf-8').decode(head);
 }
 
 /** @param mayBeCut It ends the file without a line break, so the writer may be part way through it. */

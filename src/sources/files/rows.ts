@@ -6,7 +6,7 @@ import { BadValue } from '../../config/values.js';
 import { CLOCK_SKEW } from '../../freshness/reading.js';
 import { DAY, type Instant, startOfDay } from '../../freshness/time.js';
 import type { Moment } from '../source.js';
-import { FileError, type RecordVisitor, readRecords } from './records.js';
+import { FileError, headOf, type RecordVisitor, readRecords } from './records.js';
 
 export interface DropFile {
   path: string;
@@ -47,10 +47,15 @@ export function foldedKey(key: string | null): string | null {
 }
 
 const BLANK = /^(|null|n\/?a|nan|nat|none|-|\\n)$/i;
-/** Most exports' spelling, on the days that every month has. The engine reads it several times faster. */
+/** Most exports' spelling, which the engine reads several times faster. It would take 30 February, so this does not. */
 const PLAIN_INSTANT =
-  /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?(Z|[+-][01]\d:[0-5]\d)$/;
+  /^\d{4}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|[+-][01]\d:[0-5]\d)$/;
 const MOST_CELLS_REMEMBERED = 50_000;
+
+function filled(cell: string | undefined): string | null {
+  const text = cell?.trim() ?? '';
+  return text.length < 5 && BLANK.test(text) ? null : text;
+}
 
 function nameOf(column: Column | null): string | null {
   return column && 'name' in column ? headerName(column.name) : null;
@@ -99,7 +104,8 @@ async function scan(
       placeOf(header, 'event_time', feed.eventTime),
       placeOf(header, 'modified_time', feed.modifiedTime),
     ].filter((at) => at >= 0);
-    if (clocks.length === 0) clocks.push(load);
+    // With no other time, the load time is the clock.
+    const [clock = load, fallback = clock] = clocks;
     // A spreadsheet may have made 2027.0 of an edition.
     const [keyOf, editionOf] = [
       remembering(foldedKey),
@@ -117,7 +123,7 @@ async function scan(
         throw new BadValue('An unquoted delimiter has shifted its cells');
       }
       const stamp = PLAIN_INSTANT.test(text) ? null : stamps.read(text);
-      if (mayBeCut && clocks.includes(cells.length - 1) && precision(stamp) < usualPrecision) return null;
+      if (mayBeCut && [clock, fallback].includes(cells.length - 1) && precision(stamp) < usualPrecision) return null;
       if (mayBeCut && cells.length <= Math.max(show, edition, load)) return null;
       usualPrecision = precision(stamp);
       const key = show < 0 ? null : keyOf(cells[show]);
@@ -125,16 +131,15 @@ async function scan(
       const dateOnly = stamp?.time === null;
       let eventAt = stamp ? instantOf(stamp, zone) : Date.parse(text);
       if (stamp && dateOnly) eventAt = startOfDay(stamp.day + 1, feed.timezone ? zone : (venues.get(key) ?? zone)) - 1;
-      const loadAt =
-        load < 0 || BLANK.test(cells[load]?.trim() ?? '') ? null : instantOf(stamps.read(cells[load] ?? ''), zone);
+      const loaded = load < 0 ? null : filled(cells[load]);
+      const loadAt = loaded === null ? null : instantOf(stamps.read(loaded), zone);
       const postdated = beginningOf(eventAt, dateOnly) > (loadAt ?? writtenAt) + DAY;
       return { key, edition: edition < 0 ? null : editionOf(cells[edition]), eventAt, dateOnly, loadAt, postdated };
     };
 
     return (cells, place, mayBeCut) => {
-      let text = '';
-      for (const at of clocks) if (text.length < 5 && BLANK.test(text)) text = cells[at]?.trim() ?? '';
-      if (text.length < 5 && BLANK.test(text)) return;
+      const text = filled(cells[clock]) ?? filled(cells[fallback]);
+      if (text === null) return;
       try {
         const row = read(cells, text, mayBeCut);
         if (!row) return;
@@ -171,12 +176,14 @@ class Settled extends Error {
 
 /** One date such as 25/06/2026 settles the order for the whole file. Other spellings settle at once that there is none. */
 async function orderOf(file: DropFile, feed: Feed): Promise<DateOrder | null> {
+  // A file that cannot be opened is reported by the reading proper.
+  if (!/(?<![\d/.:-])\d\d?[/.-]\d\d?[/.-]\d\d/.test(await headOf(file.path).catch(() => ''))) return null;
   const timeNames = [feed.eventTime, feed.modifiedTime, feed.loadTime].map(nameOf);
   try {
     await readRecords(file.path, wantedBy(feed), ({ names }) => {
       const places = [...names.keys()].filter((at) => timeNames.includes(names[at] ?? ''));
       return (cells) => {
-        const texts = places.map((at) => cells[at]?.trim() ?? '').filter((text) => !BLANK.test(text));
+        const texts = places.flatMap((at) => filled(cells[at]) ?? []);
         const order = texts.map(orderShownBy).find(Boolean);
         if (order || (texts.length > 0 && !texts.some((text) => /^\d\d?[/.-]\d/.test(text))))
           throw new Settled(order ?? null);
