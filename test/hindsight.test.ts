@@ -144,8 +144,8 @@ describe('auto', () => {
       }),
       loadEvery: DAY,
     };
-    // 36 hours of ten-hour days would be over three days.
-    expect(Math.min(...waitsOf(traceOf(past)))).toBeLessThan(2 * DAY);
+    // The allowance is 36 hours, which in ten-hour days would alone be over three.
+    expect(Math.min(...waitsOf(traceOf(past)))).toBeLessThan(3 * DAY);
   });
 
   test('takes a backlog that comes in several loads for one outage', () => {

@@ -204,6 +204,10 @@ export function useWorld() {
   let store: Store;
   beforeAll(async () => {
     store = onRealPostgres ? serverStore(database.url) : pgliteStore(await PGlite.create());
+    // Simulated hours pass in milliseconds, and a vacuum for each would be most of the run.
+    const { tidy } = store;
+    let hours = 0;
+    store.tidy = async () => (++hours % 200 === 0 ? tidy() : undefined);
   });
   afterAll(() => store.close());
   return async (when: string, setup: Setup = {}, http = false) => {

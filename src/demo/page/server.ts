@@ -3,7 +3,10 @@ import type { DemoCommand, DemoReply, DemoState } from '../protocol.js';
 
 export async function send(command: DemoCommand): Promise<DemoReply> {
   const headers = { 'content-type': 'application/json' };
-  return (await fetch('/do', { method: 'POST', headers, body: JSON.stringify(command) })).json();
+  return fetch('/do', { method: 'POST', headers, body: JSON.stringify(command) }).then(
+    (response) => response.json(),
+    () => ({ errors: { error: 'The demo has stopped.' } }),
+  );
 }
 
 /** Null until the first state comes, and again if the demo stops. */
