@@ -4,6 +4,7 @@ import { DAY, HOUR, MINUTE } from '../src/freshness/time.js';
 import { incidentsSince } from '../src/store/incidents.js';
 import { eventsOf, type Incident } from '../src/triage/incident.js';
 import type { Flag } from '../src/triage/strikes.js';
+import { onRealPostgres } from './support/database.js';
 import { at, manyShows } from './support/files.js';
 import { controls, useWorld, type World } from './support/world.js';
 
@@ -72,7 +73,7 @@ function expectPagesAllowed(incident: Incident) {
   expect(eventsOf(incident, 'escalated').length).toBeLessThanOrEqual(1);
 }
 
-test.each([1, 2, 3, 4, 5, 6, 7, 8])(
+test.each(onRealPostgres ? [1, 2, 3, 4, 5, 6, 7, 8] : [1, 2])(
   'no order of sweeps, clicks and restarts breaks the rules (seed %i)',
   async (seed) => {
     const config = { paging: { escalate_to: 'S0ONCALL' } };

@@ -212,7 +212,8 @@ test('the embedded store loses nothing to kills', { timeout: TIME_LIMIT }, async
     await expect.poll(() => incidentMessages().length, { ...EVENTUALLY, interval: 5 }).toBe(check + 1);
     // The kill falls among the writes that follow a post and a click.
     const click = acknowledge(incidentMessages()[check]);
-    await sleep(delay);
+    // The first round waits for its ack, so that even a short run has one to lose.
+    await (check === 0 ? click : sleep(delay));
     bot.child.kill('SIGKILL');
     await bot.ended;
     void click.then((id) => id !== null && received.push(id));
