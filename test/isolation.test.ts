@@ -19,7 +19,7 @@ async function statementsOf(setup: Setup) {
 }
 
 async function planOfReading(statements: string[]) {
-  const rows = await database.run(`explain ${statements.find((sql) => sql.includes('as newest_0'))}`);
+  const rows = await database.run(`explain ${statements.find((sql) => sql.includes('as sf_newest_0'))}`);
   return rows.map((row) => row['QUERY PLAN']).join('\n');
 }
 

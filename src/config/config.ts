@@ -11,6 +11,7 @@ export type Column = { name: string } | { sql: string };
 
 export interface SourceConfig {
   name: string;
+  engine: 'postgres' | 'mysql' | 'trino';
   url: string;
   timeout: Duration;
   connections: number;
@@ -46,7 +47,13 @@ export interface Feed {
   eventTime: Column | null;
   modifiedTime: Column | null;
   loadTime: Column | null;
+  /** In place of the columns: a query whose first column is the time. */
+  timeQuery: string | null;
+  timedByLoad: boolean;
   hashColumn: Column | null;
+  /** Null: as the config says, or less often while its windows are slow. */
+  checkEvery: Duration | null;
+  dbtId: string | null;
   loadEvery: Duration | null;
   loadLog: string | null;
   /** Of columns that carry no zone; `show` stands for the venue's. */
@@ -61,6 +68,8 @@ export interface Feed {
 }
 
 export interface SlackConfig {
+  /** With its slash. */
+  command: string;
   alerts: string;
   digest: string;
   report: string;

@@ -27,6 +27,11 @@ export function headerName(written: string): string {
     .replaceAll(' ', '_');
 }
 
+/** In files, show names are trimmed and matched ignoring case. */
+export function foldedKey(key: string | null): string | null {
+  return key === null ? null : key.trim().normalize().toLowerCase();
+}
+
 /**
  * The line with the most wanted names, which also settles the delimiter. With none of them, the widest line.
  * The CSV library is not used for this, since it runs a fifth slower once a process has made a second parser.

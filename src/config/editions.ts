@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { closesAt, type Edition } from '../freshness/calendar.js';
 import { isoDay } from '../freshness/time.js';
 import { type DateOrder, dayIn, instantOf, orderShownBy, type Stamp, StampReader } from './dates.js';
-import { byShape, type Finding, findingsOf, mapping, readAs, text, zone } from './fields.js';
+import { either, type Finding, findingsOf, mapping, readAs, text, zone } from './fields.js';
 import type { Problem } from './problems.js';
 import { readTimeRange } from './values.js';
 
@@ -20,7 +20,9 @@ export interface ReadEditions {
 const label = text.max(100, 'is over 100 characters. Shorten it.');
 const doorRange = readAs(readTimeRange);
 
-const fieldsReadBy = (date: z.ZodType<Stamp>) =>
+const doorRanges = readAs((value) => value.split(/\s*[,;|/]\s*|(?<=\d)\s+(?=\d)/).map(readTimeRange));
+
+export const editionSchema = (date: z.ZodType<Stamp>) =>
   mapping({
     show: label,
     edition: label.optional(),
@@ -29,19 +31,15 @@ const fieldsReadBy = (date: z.ZodType<Stamp>) =>
     timezone: zone.optional(),
     name: label.optional(),
     on_sale: date.optional(),
-    doors: byShape((input) =>
-      Array.isArray(input)
-        ? z.array(doorRange)
-        : readAs((value) => value.split(/\s*[,;|/]\s*|(?<=\d)\s+(?=\d)/).map(readTimeRange)),
-    ).optional(),
+    doors: either(Array.isArray, z.array(doorRange), doorRanges).optional(),
     key: text.optional(),
   });
 
-export const CALENDAR_COLUMNS: readonly string[] = Object.keys(fieldsReadBy(z.never()).shape);
+export const CALENDAR_COLUMNS: readonly string[] = Object.keys(editionSchema(z.never()).shape);
 const MOST_SHOW_DAYS = 366;
 export const MOST_EDITIONS = 20_000;
 
-function toEdition(row: z.output<ReturnType<typeof fieldsReadBy>>, homeZone: string, findings: Finding[]): Edition {
+function toEdition(row: z.output<ReturnType<typeof editionSchema>>, homeZone: string, findings: Finding[]): Edition {
   const complain = (key: string, message: string): void => {
     findings.push({ path: [key], message });
   };
@@ -79,7 +77,7 @@ export function readEditions(
   // One date such as 25/06/2026 settles the order for them all.
   const cells = rows.flatMap(({ values }) => Object.values(values ?? {}));
   const stamps = new StampReader(order ?? cells.map((cell) => orderShownBy(String(cell))).find(Boolean));
-  const fields = fieldsReadBy(readAs((value) => stamps.read(value)));
+  const fields = editionSchema(readAs((value) => stamps.read(value)));
   const editions = new Map<string, Edition>();
   const showsByKey = new Map<string, string>();
   const openings = new Set<string>();

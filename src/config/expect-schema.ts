@@ -1,16 +1,19 @@
 import { z } from 'zod';
 import { AUTO, type Expectation, flat, type Rung, STANDARD } from '../freshness/expectation.js';
-import { byShape, duration, mapping, oneOf, readAs, wholeNumber } from './fields.js';
+import { duration, either, isMapping, mapping, oneOf, readAs, wholeNumber } from './fields.js';
 import { BadValue, readDuration } from './values.js';
 
 const FORMS = 'Write standard, auto, a window such as 6h, or a list of rungs such as [{ from: 14, within: 2h }].';
 
-const named: z.ZodType<Expectation> = readAs((value) => {
-  if (value.toLowerCase() === 'standard') return STANDARD;
-  if (value.toLowerCase() === 'auto') return AUTO;
-  if (/^\d/.test(value)) return flat(readDuration(value));
-  throw new BadValue(`"${value}" is not an expectation. ${FORMS}`);
-});
+const named: z.ZodType<Expectation> = readAs(
+  (value) => {
+    if (value.toLowerCase() === 'standard') return STANDARD;
+    if (value.toLowerCase() === 'auto') return AUTO;
+    if (/^\d/.test(value)) return flat(readDuration(value));
+    throw new BadValue(`"${value}" is not an expectation. ${FORMS}`);
+  },
+  { examples: ['auto', 'standard', '6h'] },
+);
 
 const rung: z.ZodType<Rung> = mapping({
   from: wholeNumber(-366, 3660).optional(),
@@ -40,7 +43,8 @@ const onceAnEdition: z.ZodType<Expectation> = mapping({ due: duration, after: on
   ({ due }) => ({ ...flat(due), kind: 'once' }),
 );
 
-export const expectation: z.ZodType<Expectation> = byShape((input) => {
-  if (Array.isArray(input)) return ladder;
-  return typeof input === 'object' ? onceAnEdition : named;
-});
+export const expectation: z.ZodType<Expectation> = either(
+  Array.isArray,
+  ladder,
+  either(isMapping, onceAnEdition, named),
+);

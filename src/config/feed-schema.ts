@@ -4,10 +4,11 @@ import type { CheckSettings, Column, Feed } from './config.js';
 import { readDay } from './dates.js';
 import { expectation } from './expect-schema.js';
 import {
-  byShape,
   channelId,
   duration,
+  either,
   type Finding,
+  isMapping,
   listOf,
   mapping,
   oneOf,
@@ -16,14 +17,14 @@ import {
   text,
   webAddress,
 } from './fields.js';
+import { TABLE_NAME } from './table-name.js';
 import { readTimeRange, readWeekday, readZone } from './values.js';
 
-const column: z.ZodType<Column> = byShape<Column>((input) =>
-  typeof input === 'object' ? mapping({ sql: text }) : text.transform((name) => ({ name })),
+const column: z.ZodType<Column> = either(
+  isMapping,
+  mapping({ sql: text }),
+  text.transform((name) => ({ name })),
 );
-
-const IDENTIFIER = String.raw`(?:[\p{L}_][\p{L}\p{N}_$]*|"(?:[^"]|"")+")`;
-const TABLE = new RegExp(`^${IDENTIFIER}(?:\\.${IDENTIFIER}){0,2}$`, 'u');
 
 const overridable = {
   expect: expectation,
@@ -36,7 +37,7 @@ const overridable = {
 const fields = mapping({
   source: text,
   table: text
-    .regex(TABLE, 'is not a table name. Write it as in SQL, such as raw.scans or raw."Badge Scans".')
+    .regex(TABLE_NAME, 'is not a table name. Write it as in SQL, such as raw.scans or raw."Badge Scans".')
     .optional(),
   show_column: column.optional(),
   edition_column: column.optional(),
@@ -46,6 +47,7 @@ const fields = mapping({
   event_time: column.optional(),
   modified_time: column.optional(),
   load_time: column.optional(),
+  time_query: text.optional(),
   measure: oneOf(['load_time']).optional(),
   hash_column: column.optional(),
   load_every: duration.optional(),
@@ -55,6 +57,8 @@ const fields = mapping({
   starts: oneOf(['on_sale', 'always']).default('on_sale'),
   ...overridable,
   overrides: z.record(z.string(), mapping(overridable).partial()).default({}),
+  check_every: duration.optional(),
+  dbt_id: text.optional(),
   channel: channelId.optional(),
   why: text.max(500, 'is over 500 characters. Shorten it, and link to the rest as the runbook.').optional(),
   runbook: webAddress.optional(),
@@ -85,6 +89,10 @@ function toFeed(feed: Fields): WrittenFeed {
     eventTime: feed.event_time ?? null,
     modifiedTime: feed.modified_time ?? null,
     loadTime: feed.load_time ?? null,
+    timeQuery: feed.time_query ?? null,
+    timedByLoad: feed.measure !== undefined,
+    checkEvery: feed.check_every ?? null,
+    dbtId: feed.dbt_id ?? null,
     hashColumn: feed.hash_column ?? null,
     loadEvery: feed.load_every ?? null,
     loadLog: feed.load_log ?? null,
@@ -101,6 +109,16 @@ function toFeed(feed: Fields): WrittenFeed {
 
 export const feedSchema: z.ZodType<WrittenFeed> = fields.transform(toFeed);
 
+const COLUMN_KEYS = [
+  'event_time',
+  'modified_time',
+  'load_time',
+  'show_column',
+  'edition_column',
+  'hash_column',
+  'where',
+] as const;
+
 /** Keys that contradict each other. It reads the feed as written, so a bad value elsewhere hides none of these. */
 export function feedConflicts(feed: Record<string, unknown>, inFiles: boolean): Finding[] {
   const findings: Finding[] = [];
@@ -113,11 +131,16 @@ export function feedConflicts(feed: Record<string, unknown>, inFiles: boolean): 
   if (has('hash_column') && !has('load_time'))
     complain('hash_column', 'needs load_time, to tell one load from the next.');
   for (const [key, value] of inFiles ? Object.entries(feed) : []) {
-    const isSql = ['table', 'where', 'load_log', 'hash_column'].includes(key) || Object(value).sql !== undefined;
+    const isSql =
+      ['table', 'where', 'load_log', 'hash_column', 'time_query'].includes(key) || Object(value).sql !== undefined;
     if (isSql) complain(key, 'is for a database, and this source is files. Remove it, or name a plain column.');
   }
   const hasClock = has('event_time') || has('modified_time');
-  if (!hasClock && !has('load_time')) complain(null, 'has no time column. Add event_time: when each row happened.');
+  if (has('time_query')) {
+    for (const key of COLUMN_KEYS.filter(has))
+      complain(key, 'cannot stand beside time_query, which gives all that is read. Remove one.');
+  } else if (!hasClock && !has('load_time'))
+    complain(null, 'has no time column. Add event_time: when each row happened.');
   else if (!hasClock && !has('measure')) {
     complain(
       'load_time',

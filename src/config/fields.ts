@@ -6,9 +6,9 @@ import { BadValue, readDuration, readZone } from './values.js';
 // YAML is read with every scalar as text, so that an edition such as 2027.10 keeps its spelling.
 export const text: z.ZodString = z.string().trim().min(1, 'is empty. Give it a value or remove it.');
 
-/** Text that a reader turns into a value, with the reader's own complaint as the error. */
-export function readAs<T>(read: (text: string) => T): z.ZodType<T> {
-  return text.transform((value, context) => {
+/** Text that a reader turns into a value, with the reader's own complaint as the error. Hints are for editors. */
+export function readAs<T>(read: (text: string) => T, hints?: z.core.JSONSchema.BaseSchema): z.ZodType<T> {
+  return (hints ? text.meta(hints) : text).transform((value, context) => {
     try {
       return read(value);
     } catch (error) {
@@ -20,11 +20,14 @@ export function readAs<T>(read: (text: string) => T): z.ZodType<T> {
 }
 
 export function oneOf<const T extends string>(choices: readonly T[]): z.ZodType<T> {
-  return readAs((value) => {
-    const choice = choices.find((candidate) => candidate === value.toLowerCase());
-    if (!choice) throw new BadValue(`"${value}" is not allowed here. ${suggest(value, choices)}`);
-    return choice;
-  });
+  return readAs(
+    (value) => {
+      const choice = choices.find((candidate) => candidate === value.toLowerCase());
+      if (!choice) throw new BadValue(`"${value}" is not allowed here. ${suggest(value, choices)}`);
+      return choice;
+    },
+    { enum: [...choices] },
+  );
 }
 
 /** A mapping that refuses unknown keys. The keys it knows travel in the issue, for a suggestion. */
@@ -34,10 +37,23 @@ export function mapping<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<
   });
 }
 
+/** The two forms that each `either` stands for. */
+export const FORMS: WeakMap<object, z.ZodType[]> = new WeakMap();
+
+export function isMapping(input: unknown): input is Record<string, unknown> {
+  return input !== null && typeof input === 'object' && !Array.isArray(input);
+}
+
 /** Picks a schema by the input's shape. A union would report the failure of every form instead of the one meant. */
-export function byShape<T>(pick: (input: unknown) => z.ZodType<T>): z.ZodType<T> {
-  return z.unknown().transform((input, context) => {
-    const parsed = pick(input).safeParse(input, { reportInput: true });
+export function either<A, B>(
+  isFirst: (input: unknown) => boolean,
+  first: z.ZodType<A>,
+  second: z.ZodType<B>,
+): z.ZodType<A | B> {
+  const anything = z.unknown();
+  FORMS.set(anything, [first, second]);
+  return anything.transform((input, context) => {
+    const parsed = (isFirst(input) ? first : second).safeParse(input, { reportInput: true });
     if (parsed.success) return parsed.data;
     context.issues.push(...(parsed.error.issues as z.core.$ZodRawIssue[]));
     return z.NEVER;
@@ -47,7 +63,11 @@ export function byShape<T>(pick: (input: unknown) => z.ZodType<T>): z.ZodType<T>
 /** A list, or a single item without its brackets. */
 export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   const list = z.array(item).min(1, 'is an empty list. Add to it or remove it.');
-  return byShape((input) => (Array.isArray(input) ? list : item.transform((only) => [only])));
+  return either(
+    Array.isArray,
+    list,
+    item.transform((only) => [only]),
+  );
 }
 
 export function wholeNumber(least: number, most: number): z.ZodType<number> {
@@ -64,7 +84,7 @@ export function slackId(pattern: RegExp, what: string): z.ZodType<string> {
   });
 }
 
-export const duration: z.ZodType<Duration> = readAs(readDuration);
+export const duration: z.ZodType<Duration> = readAs(readDuration, { examples: ['30s', '15m', '12h', '7d'] });
 export const zone: z.ZodType<string> = readAs(readZone);
 export const channelId: z.ZodType<string> = slackId(/^[CGD][A-Z0-9_]+$/, 'a channel, such as C0123ABCD');
 export const personId: z.ZodType<string> = slackId(/^[UWS][A-Z0-9_]+$/, 'a user (U0123ABCD) or a group (S0123ABCD)');

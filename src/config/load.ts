@@ -1,111 +1,22 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import { CronExpressionParser } from 'cron-parser';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { calendarOf } from '../freshness/calendar.js';
-import { DAY, HOUR, isZone, MINUTE, SECOND } from '../freshness/time.js';
+import { isZone } from '../freshness/time.js';
 import { calendarFindings } from './calendar-references.js';
 import { type Home, readCalendarCsv } from './calendar-table.js';
 import type { CalendarConfig, Config, Feed, FilesConfig, SlackConfig, SourceConfig } from './config.js';
-import type { DateOrder } from './dates.js';
 import { type ReadEditions, readEditions } from './editions.js';
 import { feedConflicts, feedSchema } from './feed-schema.js';
-import {
-  byShape,
-  channelId,
-  duration,
-  type Finding,
-  findingsOf,
-  listOf,
-  mapping,
-  oneOf,
-  personId,
-  readAs,
-  slackId,
-  text,
-  webAddress,
-  wholeNumber,
-  zone,
-} from './fields.js';
+import { type Finding, findingsOf, isMapping } from './fields.js';
 import { refuse, suggest } from './problems.js';
-import { secret, urlWithSecrets } from './secrets.js';
+import { calendarSchema, dateOrder, engineOf, settingsSchema } from './settings-schema.js';
 import { readCalendarFile } from './text-file.js';
-import { BadValue } from './values.js';
 import { type Environment, readYamlFile, type YamlFile } from './yaml-file.js';
 
-const cron = readAs((value) => {
-  try {
-    if (value.split(/\s+/).length < 5) throw new RangeError();
-    CronExpressionParser.parse(value).next();
-    return value;
-  } catch {
-    throw new BadValue(`"${value}" is not a cron schedule. Write it like "0 7 * * 1": minute hour day month weekday.`);
-  }
-});
-
-const dateOrder = oneOf<DateOrder>(['day_first', 'month_first']).optional();
-const filesSource = mapping({ files: text, date_order: dateOrder });
-
-const serverSource = mapping({
-  // The message leaves the value out, since it holds a password. An unset variable has its own message.
-  url: text
-    .regex(/^postgres(ql)?:\/\/|\$\{\w+\}/, 'must start with postgres://. For files, write files: in place of url:.')
-    .transform(urlWithSecrets),
-  timeout: duration.default(30 * SECOND),
-  connections: wholeNumber(1, 64).default(4),
-});
-
-const source = byShape<z.output<typeof filesSource> | z.output<typeof serverSource>>((input) =>
-  'files' in entriesOf(input) ? filesSource : serverSource,
-);
-
-const calendarSchema = mapping({
-  file: text.optional(),
-  source: text.optional(),
-  query: text.optional(),
-  shows: z.array(z.unknown()).optional(),
-}).refine(
-  ({ file, source, query, shows }) => [file, query, shows].filter(Boolean).length === 1 && !source === !query,
-  'needs exactly one of: file; source with query; shows.',
-);
-
-const FEED_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,99}$/u;
-
-const settingsSchema = mapping({
-  timezone: zone.default('UTC'),
-  date_order: dateOrder,
-  check_every: duration.default(MINUTE),
-  keep_history: duration.default(800 * DAY),
-  slack: mapping({
-    alerts: channelId,
-    digest: channelId.optional(),
-    report: channelId.optional(),
-    fallback: channelId.optional(),
-    teams: listOf(slackId(/^[TE][A-Z0-9_]+$/, 'a workspace, such as T0123ABCD')).default([]),
-  }).optional(),
-  schedule: mapping({ digest: cron.default('0 7 * * *'), report: cron.default('0 7 * * 1') }).prefault({}),
-  paging: mapping({
-    repeat_every: duration.default(4 * HOUR),
-    escalate_after: duration.default(30 * MINUTE),
-    escalate_to: personId.optional(),
-  }).prefault({}),
-  pagerduty: mapping({
-    routing_key: text.transform(secret),
-    events_url: webAddress.default('https://events.pagerduty.com/v2/enqueue'),
-    api_token: text.transform(secret).optional(),
-    api_url: webAddress.default('https://api.pagerduty.com'),
-  }).optional(),
-  heartbeat: webAddress
-    .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'cannot hold a user name. Put its secret in the path.')
-    .transform(secret)
-    .optional(),
-  sources: z.record(z.string(), source),
-  // These are read one by one below, so that a problem in one part hides none in another.
-  calendar: z.unknown().optional(),
-  feeds: z.record(z.string(), z.unknown()).refine((feeds) => Object.keys(feeds).length > 0, 'is empty. Add a feed.'),
-});
+export const FEED_NAME: RegExp = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,99}$/u;
 
 function entriesOf(value: unknown): Record<string, unknown> {
-  return value !== null && typeof value === 'object' && !Array.isArray(value) ? { ...value } : {};
+  return isMapping(value) ? value : {};
 }
 
 /** Notes the file's problems as it goes, for all to be reported at once. */
@@ -136,7 +47,7 @@ class ConfigReader {
   feeds(): Feed[] {
     return Object.entries(entriesOf(this.data.feeds)).flatMap(([name, written]) => {
       const under = ['feeds', name];
-      const badName = 'is not a name to type after /fresh. Use up to 100 letters, digits, dots, dashes or underscores.';
+      const badName = 'is not a name to type in Slack. Use up to 100 letters, digits, dots, dashes or underscores.';
       if (!FEED_NAME.test(name)) this.note([{ path: [], message: badName }], under);
       this.checkSource(entriesOf(written).source, under);
       const { files } = entriesOf(entriesOf(this.data.sources)[String(entriesOf(written).source)]);
@@ -215,7 +126,7 @@ export function loadConfig(file: string, env: Environment): Config {
     heartbeat: settings.heartbeat ?? null,
     sources: new Map(
       Object.entries(settings.sources).map(([name, source]): [string, SourceConfig | FilesConfig] => {
-        if ('url' in source) return [name, { name, ...source }];
+        if ('url' in source) return [name, { name, engine: engineOf(source.url) ?? 'postgres', ...source }];
         const dateOrder = source.date_order ?? settings.date_order ?? null;
         return [
           name,

@@ -1,12 +1,12 @@
 import { calendarFindings } from '../config/calendar-references.js';
 import { readCalendarCsv, readCalendarTable } from '../config/calendar-table.js';
 import type { Config, Feed } from '../config/config.js';
+import { foldedKey } from '../config/csv-header.js';
 import { MOST_EDITIONS } from '../config/editions.js';
 import { refuse } from '../config/problems.js';
 import { readCalendarFile } from '../config/text-file.js';
 import { type Calendar, calendarOf } from '../freshness/calendar.js';
 import type { CalendarFinding } from '../freshness/calendar-findings.js';
-import { foldedKey } from '../sources/files/rows.js';
 import type { Sources } from '../sources/open.js';
 import { SourceError } from '../sources/source.js';
 import type { Portfolio } from './checks.js';

@@ -56,7 +56,7 @@ function resultOf(check: Check, plan: Plan | null, verdict: Verdict, loads: Load
   return {
     ...idOf(check),
     ...verdict,
-    notes: feed.eventTime || feed.modifiedTime ? verdict.notes : [LOAD_TIME_ONLY, ...verdict.notes],
+    notes: feed.timedByLoad ? [LOAD_TIME_ONLY, ...verdict.notes] : verdict.notes,
     checkedAt: now,
     showName: shown?.name ?? null,
     edition: edition?.edition ?? null,

@@ -46,6 +46,24 @@ export interface Table {
   rows: string[][];
 }
 
+export const TIME_TYPES = ['timestamptz', 'timestamp', 'date'] as const;
+export type TimeType = (typeof TIME_TYPES)[number];
+
+/** A table, or a set of files, that a feed could be made of. */
+export interface Outline {
+  /** As the config would have it. */
+  table: string;
+  name: string;
+  columns: { name: string; time: TimeType | null }[];
+}
+
+export interface Inspection {
+  /** The statement that would spare each sweep a scan. */
+  missingIndex: string | null;
+  /** Whether the credentials could change the data. Null if the source does not tell. */
+  writable: boolean | null;
+}
+
 /** A read-only reader of watched data. Its methods reject with a SourceError. */
 export interface Source {
   /** @param wantsLoads Earlier loads cost more than the newest, so they are read only if this asks for them. */
@@ -61,6 +79,8 @@ export interface Source {
   times(feed: Feed, shows: Since[], moment: Moment, visit: TimesVisitor): Promise<{ dateOnly: boolean }>;
   /** Runs a user's query and gives every value as text. */
   table(query: string, mostRows: number): Promise<Table>;
+  inspect(feed: Feed): Promise<Inspection>;
+  survey(): Promise<Outline[]>;
   close(): Promise<void>;
 }
 
@@ -78,4 +98,19 @@ export const LOADS_SHOWN = 3;
 export function newestLoads(times: readonly (Instant | null)[], { horizon }: Moment, count: number): Instant[] {
   const known = times.flatMap((time) => (time === null ? [] : Math.min(time, horizon)));
   return [...new Set(known)].sort((a, b) => b - a).slice(0, count);
+}
+
+/** What a source found among the rows of one show that name one edition, or none. */
+export interface Tally extends Pick<Reading, 'dateOnly' | 'futureRows' | 'postdatedRows'> {
+  edition: string | null;
+  newest: Instant | null;
+}
+
+export function addToReading(reading: Reading, watch: Watch, tally: Tally): void {
+  const { edition, newest, dateOnly } = tally;
+  if (edition !== null && edition !== watch.edition) return;
+  reading.futureRows += tally.futureRows;
+  reading.postdatedRows += tally.postdatedRows;
+  if (newest === null || (edition === null && newest < watch.owns.from)) return;
+  if (newest > (reading.lastEventAt ?? -Infinity)) Object.assign(reading, { lastEventAt: newest, dateOnly });
 }

@@ -56,3 +56,11 @@ export async function freePort() {
   await once(server.close(), 'close');
   return port;
 }
+
+/** A port whose server accepts connections and says nothing. */
+export async function silentPort() {
+  const server = createTcpServer((socket) => socket.resume().on('error', () => {}));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return (server.address() as { port: number }).port;
+}

@@ -1,5 +1,5 @@
 import type { Column, Feed, FilesConfig } from '../../config/config.js';
-import { type Header, headerName } from '../../config/csv-header.js';
+import { foldedKey, type Header, headerName } from '../../config/csv-header.js';
 import { AmbiguousDate, type DateOrder, instantOf, orderShownBy, type Stamp, StampReader } from '../../config/dates.js';
 import { nearest } from '../../config/problems.js';
 import { BadValue } from '../../config/values.js';
@@ -39,11 +39,6 @@ export interface RowReading {
   feed: Feed;
   /** The venue's zone, by folded key. */
   venues: ReadonlyMap<string | null, string>;
-}
-
-/** In files, show names are trimmed and matched ignoring case. */
-export function foldedKey(key: string | null): string | null {
-  return key === null ? null : key.trim().normalize().toLowerCase();
 }
 
 const BLANK = /^(|null|n\/?a|nan|nat|none|-|\\n)$/i;

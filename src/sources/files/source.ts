@@ -1,11 +1,15 @@
 import type { Feed, FilesConfig } from '../../config/config.js';
+import { foldedKey } from '../../config/csv-header.js';
 import type { Reading } from '../../freshness/reading.js';
 import { DAY, dayOf, type Span, startOfDay } from '../../freshness/time.js';
 import {
+  addToReading,
   type FeedReading,
+  type Inspection,
   LOADS_SHOWN,
   type Moment,
   newestLoads,
+  type Outline,
   type Since,
   type Source,
   SourceError,
@@ -14,8 +18,9 @@ import {
   type Watch,
 } from '../source.js';
 import { Drop, isDropFolder, listFiles, MOST_NOTES } from './drop.js';
+import { outlineOf } from './outline.js';
 import { FileError } from './records.js';
-import { beginningOf, foldedKey, readRows } from './rows.js';
+import { beginningOf, type DropFile, readRows } from './rows.js';
 import type { Group, Summary } from './summary.js';
 
 function groupsOf(summaries: readonly Summary[]): (watch: Watch) => Group[] {
@@ -37,6 +42,12 @@ function withoutReplaced(groups: readonly Group[]): Group[] {
     kept.set(group.edition, later);
   }
   return [...kept.values()].flat();
+}
+
+function blame(file: DropFile): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof FileError ? new SourceError(`${file.name} ${error.message}.`) : error;
+  };
 }
 
 /** CSV and TSV files, plain or gzipped. Age comes from the times inside them, never from their names or dates. */
@@ -73,13 +84,7 @@ export class FileSource implements Source {
     );
     const readings = watches.map((watch) => {
       const reading: Reading = { lastEventAt: null, dateOnly: false, futureRows: 0, postdatedRows: 0 };
-      for (const { edition, newest, dateOnly, futureRows, postdatedRows } of groupsFor(watch)) {
-        reading.futureRows += futureRows;
-        reading.postdatedRows += postdatedRows;
-        const owned = newest !== null && (edition !== null || newest >= watch.owns.from);
-        if (owned && newest > (reading.lastEventAt ?? -Infinity))
-          Object.assign(reading, { lastEventAt: newest, dateOnly });
-      }
+      for (const group of groupsFor(watch)) addToReading(reading, watch, group);
       // The show's newest file, and those of the last day so that the digest hears of each.
       const last = lastFileOf.get(foldedKey(watch.key));
       const own = [...faults].filter(
@@ -148,15 +153,23 @@ export class FileSource implements Source {
         if (!show || unseen || postdated || eventAt <= show.after) return;
         onlyDates &&= dateOnly;
         visit(show.key, edition, eventAt, loadAt ?? arrivedAt);
-      }).catch((error: unknown) => {
-        throw error instanceof FileError ? new SourceError(`${file.name} ${error.message}.`) : error;
-      });
+      }).catch(blame(file));
     }
     return { dateOnly: onlyDates };
   }
 
   table(): Promise<Table> {
     return Promise.reject(new SourceError('A file source cannot run a query. Write calendar: { file: shows.csv }.'));
+  }
+
+  async inspect(): Promise<Inspection> {
+    return { missingIndex: null, writable: null };
+  }
+
+  async survey(): Promise<Outline[]> {
+    const newest = (await listFiles(this.source, { horizon: Infinity, futureAfter: Infinity, replay: false })).at(-1);
+    if (!newest) throw new SourceError(`No file matches ${this.source.files}.`);
+    return [await outlineOf(this.source, newest).catch(blame(newest))];
   }
 
   async close(): Promise<void> {}

@@ -1,16 +1,11 @@
 import { type Day, dayOf, type Instant } from '../../freshness/time.js';
-import type { Moment } from '../source.js';
+import { LOADS_SHOWN, type Moment, type Tally } from '../source.js';
 import { beginningOf, type DropFile, type RowReading, readRows, type Scanned } from './rows.js';
 
 /** One show and edition in one file. */
-export interface Group {
+export interface Group extends Tally {
   key: string | null;
-  edition: string | null;
   oldest: Instant;
-  newest: Instant | null;
-  dateOnly: boolean;
-  futureRows: number;
-  postdatedRows: number;
   /** By the venue's date. */
   rowsByDay: Map<Day, number>;
 }
@@ -25,8 +20,6 @@ export interface Summary extends Scanned {
   goodUntil: Instant;
 }
 
-const LOADS_KEPT = 3;
-
 export async function summarise(file: DropFile, reading: RowReading, moment: Moment): Promise<Summary> {
   const { horizon, futureAfter, replay } = moment;
   const byKey = new Map<string | null, Map<string | null, Group>>();
@@ -37,10 +30,10 @@ export async function summarise(file: DropFile, reading: RowReading, moment: Mom
     if (
       loadAt !== null &&
       loadAt <= horizon &&
-      loadAt > (loads[LOADS_KEPT - 1] ?? -Infinity) &&
+      loadAt > (loads[LOADS_SHOWN - 1] ?? -Infinity) &&
       !loads.includes(loadAt)
     ) {
-      loads = [...loads, loadAt].sort((a, b) => b - a).slice(0, LOADS_KEPT);
+      loads = [...loads, loadAt].sort((a, b) => b - a).slice(0, LOADS_SHOWN);
     }
     let editions = byKey.get(key);
     if (!editions) {

@@ -4,24 +4,22 @@ import {
   dayOf,
   fromWall,
   type Instant,
-  iso,
   latestWallBy,
   offsetAt,
   startOfDay,
   toWall,
+  type WallTime,
 } from '../../freshness/time.js';
-
-export type TimeType = 'timestamptz' | 'timestamp' | 'date';
-
-export const TIME_TYPES: Readonly<Record<number, TimeType>> = { 1184: 'timestamptz', 1114: 'timestamp', 1082: 'date' };
+import type { Since, TimeType } from '../source.js';
 
 /**
- * Postgres reads some zone names differently from everyone else, so it never converts here. Bounds go in as values
+ * Databases read some zone names differently from everyone else, so they never convert here. Bounds go in as values
  * of the column's own type, which also keeps the column bare for indexes and partition pruning.
  */
 export class TimeColumn {
   /** @param fixedZone Null: each row is in its show's zone. */
   constructor(
+    private readonly dialect: { time(type: TimeType, value: WallTime, microseconds: string): string },
     readonly sql: string,
     readonly type: TimeType,
     private readonly fixedZone: string | null,
@@ -35,25 +33,30 @@ export class TimeColumn {
     return this.type === 'timestamptz' ? 'UTC' : (this.fixedZone ?? showZone);
   }
 
-  private literal(value: number, microseconds: string): string {
-    if (!Number.isFinite(value)) return `${this.type} '${value < 0 ? '-' : ''}infinity'`;
-    return `${this.type} '${iso(value).slice(0, -1)}${microseconds}${this.type === 'timestamptz' ? 'Z' : ''}'`;
+  renamed(sql: string): TimeColumn {
+    return new TimeColumn(this.dialect, sql, this.type, this.fixedZone);
   }
 
   /** The highest value that is not after `at`, down to the microseconds that an instant lacks. */
   upTo(at: Instant, showZone: string): string {
-    return this.literal(latestWallBy(at, this.zone(showZone)), '999');
+    return this.dialect.time(this.type, latestWallBy(at, this.zone(showZone)), '999');
   }
 
   startingAt(at: Instant, showZone: string): string {
-    return this.literal(Number.isFinite(at) ? toWall(at, this.zone(showZone)) : at, '');
+    return this.earliestOf([{ after: at, zone: showZone }]);
+  }
+
+  /** The lowest of several instants' values, each in its own show's zone. */
+  earliestOf(shows: readonly Pick<Since, 'after' | 'zone'>[]): string {
+    const walls = shows.map(({ after, zone }) => (Number.isFinite(after) ? toWall(after, this.zone(zone)) : after));
+    return this.dialect.time(this.type, Math.min(...walls), '');
   }
 
   offset(at: Instant, showZone: string): Duration {
     return offsetAt(at, this.zone(showZone));
   }
 
-  /** Reads what `seconds` selected. A date stands for its last moment, since a row of today is not old. */
+  /** Reads what a dialect's `seconds` selected. A date stands for its last moment, since a row of today is not old. */
   instant(selected: string | number | null | undefined, showZone: string): Instant | null {
     // Through whole microseconds, which undoes the error of a binary fraction.
     const value = Math.floor(Math.round(Number(selected ?? Number.NaN) * 1e6) / 1000);
@@ -67,8 +70,4 @@ export class TimeColumn {
     const at = this.instant(selected, showZone);
     return at !== null && this.type === 'date' ? startOfDay(dayOf(at, this.zone(showZone)), this.zone(showZone)) : at;
   }
-}
-
-export function seconds(sql: string): string {
-  return `date_part('epoch', ${sql})`;
 }

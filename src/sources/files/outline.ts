@@ -1,0 +1,54 @@
+import { basename } from 'node:path';
+import type { FilesConfig } from '../../config/config.js';
+import { AmbiguousDate, type Stamp, StampReader } from '../../config/dates.js';
+import { BadValue } from '../../config/values.js';
+import type { Outline, TimeType } from '../source.js';
+import { readRecords } from './records.js';
+import type { DropFile } from './rows.js';
+
+const SAMPLED_ROWS = 200;
+
+class Sampled extends Error {}
+
+function stampOf(stamps: StampReader, cell: string): Stamp | null {
+  try {
+    // A bare number is an id far more often than a date.
+    return /^\d+$/.test(cell) ? null : stamps.read(cell);
+  } catch (error) {
+    if (error instanceof AmbiguousDate) return stampOf(new StampReader('day_first'), cell);
+    if (error instanceof BadValue) return null;
+    throw error;
+  }
+}
+
+function timeTypeOf(cells: readonly string[]): TimeType | null {
+  const reader = new StampReader();
+  const stamps = cells.flatMap((cell) => stampOf(reader, cell) ?? []);
+  if (stamps.length === 0 || stamps.length < cells.length / 2) return null;
+  if (stamps.every(({ time }) => time === null)) return 'date';
+  return stamps.every(({ offset }) => offset !== null) ? 'timestamptz' : 'timestamp';
+}
+
+/** A file's columns, with those that hold times told from its first rows. Rejects with a FileError. */
+export async function outlineOf({ files }: FilesConfig, file: DropFile): Promise<Outline> {
+  let columns: { name: string; cells: string[] }[] = [];
+  let rows = 0;
+  await readRecords(
+    file.path,
+    () => false,
+    ({ names }) => {
+      columns = names.map((name) => ({ name, cells: [] }));
+      return (cells) => {
+        for (const [at, cell] of cells.entries()) if (cell.trim()) columns[at]?.cells.push(cell.trim());
+        if (++rows === SAMPLED_ROWS) throw new Sampled();
+      };
+    },
+  ).catch((error: unknown) => {
+    if (!(error instanceof Sampled)) throw error;
+  });
+  return {
+    table: files,
+    name: basename(files).replace(/[*?[{].*|\.\w+(\.gz)?$/i, ''),
+    columns: columns.filter(({ name }) => name).map(({ name, cells }) => ({ name, time: timeTypeOf(cells) })),
+  };
+}
