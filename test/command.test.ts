@@ -151,7 +151,7 @@ describe('start', () => {
     await expect.poll(() => read(page), soon).toContain('Acknowledged');
     expect(await run(args, env)).toMatchObject({
       code: 1,
-      stderr: expect.stringMatching(/Another Showfresh.*\/fresh.*DATABASE_URL/),
+      stderr: expect.stringMatching(/Another Showfresh.*in Slack.*DATABASE_URL/),
     });
 
     first.child.kill('SIGKILL');

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { loadConfig } from '../src/config/load.js';
-import { HISTORY_SCOPES, SCOPES } from '../src/slack/connect.js';
+import { HISTORY_SCOPES, SCOPES } from '../src/slack/client.js';
 import { folderWith } from './support/files.js';
 
 const pages = [

@@ -1,15 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import type { Config } from '../config/config.js';
-import { slackOf } from '../config/load.js';
 import type { Calendar } from '../freshness/calendar.js';
 import type { Instant } from '../freshness/time.js';
-import { readCalendar, rereadCalendar } from '../monitor/calendar.js';
+import { rereadCalendar } from '../monitor/calendar.js';
 import { noteCalendarProblem } from '../monitor/calendar-watch.js';
 import { Learners } from '../monitor/learners.js';
-import type { Monitor } from '../monitor/monitor.js';
+import { type Monitor, watching } from '../monitor/monitor.js';
 import { adoptConfig } from '../monitor/sweep.js';
-import { openSources } from '../sources/open.js';
 
 /** Changes what the running bot watches. Whatever is wrong with the new, the old carries on. */
 export class Reloader {
@@ -37,15 +35,9 @@ export class Reloader {
   }
 
   async reload(load: () => Config): Promise<void> {
-    let next: Pick<Monitor, 'config' | 'slack' | 'sources' | 'calendar'>;
+    let next: Partial<Monitor>;
     try {
-      const config = load();
-      const [slack, sources] = [slackOf(config), openSources(config)];
-      const calendar = await readCalendar(config, sources).catch(async (error: unknown) => {
-        await sources.close();
-        throw error;
-      });
-      next = { config, slack, sources, calendar };
+      next = await watching(load());
     } catch (error) {
       return this.log.error(`The config was not reloaded, so the old one stays. ${(error as Error).message}`);
     }

@@ -1,6 +1,6 @@
 import type { CalendarFinding } from '../freshness/calendar-findings.js';
 import { causeText, findingText, PLAIN, paceText, windowText } from '../freshness/explain.js';
-import { ageOf, keyOf, needsAttention, type Result, STATUSES } from '../freshness/result.js';
+import { ageOf, keyOf, needsAttention, type Result, tallyText } from '../freshness/result.js';
 import { type Duration, type Instant, iso, SECOND } from '../freshness/time.js';
 import { countText, durationText, timeText } from '../freshness/words.js';
 import { printable, tableText } from './table.js';
@@ -83,14 +83,10 @@ export function checkText({ at, zone, results, calendar }: Checked): string {
       tier,
     ];
   });
-  const counts = STATUSES.flatMap((status) => {
-    const count = results.filter((result) => result.status === status).length;
-    return count > 0 ? `${count} ${status}` : [];
-  });
   return [
     tableText(['Status', 'Feed', 'Show', 'Edition', 'To open', 'Age', 'Window', 'Due', 'Cause', 'Tier'], rows),
     ...details(results, zone),
     ...(calendar.length > 0 ? [['Calendar', ...calendar.map(({ text }) => `  ${printable(text)}`)].join('\n')] : []),
-    `${countText(results.length, 'check')} at ${timeText(at, zone)}: ${counts.join(', ')}`,
+    `${countText(results.length, 'check')} at ${timeText(at, zone)}: ${tallyText(results)}`,
   ].join('\n\n');
 }

@@ -2,6 +2,7 @@ import type { Config } from '../config/config.js';
 import { readInstant } from '../config/dates.js';
 import { readDatabaseUrl } from '../config/environment.js';
 import { loadConfig } from '../config/load.js';
+import { sourcesJson } from '../dbt/sources-json.js';
 import { findingsOn, withDoubts } from '../freshness/calendar-findings.js';
 import { type Result, worstFirst } from '../freshness/result.js';
 import type { Instant } from '../freshness/time.js';
@@ -21,6 +22,7 @@ interface Options {
   config: string;
   at?: string;
   json?: boolean;
+  format?: 'text' | 'json' | 'dbt';
   record?: boolean;
 }
 
@@ -61,7 +63,9 @@ export async function check(names: string[], options: Options): Promise<void> {
     const strangers = evaluations.flatMap(({ feed, keys }) => showsNotInCalendar(feed, keys, portfolio));
     const calendar = [...findingsOn(portfolio.calendar, results, at), ...strangers];
     const checked = { at, zone: config.timezone, results: results.sort(worstFirst), calendar };
-    console.log(options.json ? checkJson(checked) : checkText(checked));
+    const format = options.json ? 'json' : options.format;
+    if (format === 'dbt') console.log(sourcesJson(checked.results, feeds, { from: present, until: Date.now() }));
+    else console.log(format === 'json' ? checkJson(checked) : checkText(checked));
     if (options.record) await record(config, sweeps, replayed === null ? null : present);
     process.exitCode = results.some(({ status }) => status === 'stale' || status === 'unknown') ? 1 : 0;
   } finally {

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startBot } from '../bot/bot.js';
 import { createLog } from '../bot/log.js';
+import type { Config } from '../config/config.js';
+import { loadDotenv } from '../config/dotenv.js';
 import { readDatabaseUrl, readLogLevel, readSlackAccess } from '../config/environment.js';
 import { loadConfig, slackOf } from '../config/load.js';
 import { SECOND } from '../freshness/time.js';
 import { countText, durationText } from '../freshness/words.js';
-import { readCalendar } from '../monitor/calendar.js';
 import { lastGoodCalendar } from '../monitor/calendar-watch.js';
 import { checksOf } from '../monitor/checks.js';
-import { Learners } from '../monitor/learners.js';
+import { watching } from '../monitor/monitor.js';
 import { isBadToken, setupError } from '../slack/errors.js';
-import { openSources } from '../sources/open.js';
 import { SourceError } from '../sources/source.js';
 import { embeddedFolder, openStore } from '../store/open.js';
 import { exitCodeFor } from './failure.js';
@@ -24,32 +24,26 @@ const LONGEST_DRAIN = 8 * SECOND;
 async function run(file: string): Promise<void> {
   const { env } = process;
   const config = loadConfig(file, env);
-  const slack = slackOf(config);
+  slackOf(config);
   const [access, databaseUrl, log] = [readSlackAccess(env), readDatabaseUrl(env), createLog(readLogLevel(env))];
   // Without a listener, a SIGHUP during start-up would end the process.
   process.on('SIGHUP', () => {});
-  const sources = openSources(config);
   const store = await openStore(databaseUrl, config.file);
   // A warehouse that is down must not keep the bot from saying so.
-  const calendar = await readCalendar(config, sources).catch(async (error: unknown) => {
+  const watched = await watching(config, async (error: unknown) => {
     const lastGood = error instanceof SourceError && (await lastGoodCalendar(store));
     if (!lastGood) throw error;
     log.error(`Starting with the last good calendar. ${error.message}`);
     return lastGood;
   });
-  const monitor = {
-    config,
-    calendar,
-    slack,
-    store,
-    sources,
-    learners: new Learners(),
-    clock: Date.now,
-    postEvery: POST_EVERY,
-  };
+  const monitor = { ...watched, store, clock: Date.now, postEvery: POST_EVERY };
   const bot = await startBot(monitor, access, log);
   const stopping = stopRequested();
-  process.on('SIGHUP', () => void bot.reload(() => loadConfig(file, env)));
+  const reread = (): Config => {
+    loadDotenv(file);
+    return loadConfig(file, env);
+  };
+  process.on('SIGHUP', () => void bot.reload(reread));
   bot.run();
   log.info(
     { port: bot.port ?? undefined, store: databaseUrl ? 'Postgres' : embeddedFolder(config.file) },

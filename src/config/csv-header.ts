@@ -13,6 +13,7 @@ export const CSV_OPTIONS = {
 export interface Header {
   /** As `headerName` gives them. */
   names: string[];
+  written: string[];
   /** Its place among the records, blank lines included. The first is 1. */
   record: number;
   delimiter: string;
@@ -44,10 +45,11 @@ export function findHeader(head: string, isWanted: (name: string) => boolean): H
   const lines = masked.split(/\r\n|\n|\r/, MOST_LINES_ABOVE);
   for (const delimiter of DELIMITERS) {
     for (const [index, line] of lines.entries()) {
-      const names = line.split(delimiter).map(headerName);
+      const written = line.split(delimiter);
+      const names = written.map(headerName);
       const wanted = new Set(names.filter(isWanted)).size;
       const score = wanted + names.filter(Boolean).length / (names.length + 1000);
-      if (score > (best?.score ?? 0)) best = { names, record: index + 1, delimiter, score };
+      if (score > (best?.score ?? 0)) best = { names, written, record: index + 1, delimiter, score };
     }
   }
   return best;

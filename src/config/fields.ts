@@ -94,6 +94,19 @@ export const webAddress: z.ZodType<string> = readAs((value) => {
   throw new BadValue('is not a web address of up to 1,000 characters. Write it like https://example.com/page.');
 });
 
+/** A schema as a reader of one value, for options and answers. */
+export function readBy<T>(schema: z.ZodType<T>): (value: unknown) => T {
+  return (value) => {
+    const parsed = schema.safeParse(value, { reportInput: true });
+    if (parsed.success) return parsed.data;
+    throw new BadValue(
+      findingsOf(parsed.error)
+        .map(({ path, message }) => [...path, message].join(' '))
+        .join('\n'),
+    );
+  };
+}
+
 export type Path = readonly PropertyKey[];
 
 /** A problem that has a place in the input but no line yet. */

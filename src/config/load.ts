@@ -9,11 +9,11 @@ import { type ReadEditions, readEditions } from './editions.js';
 import { feedConflicts, feedSchema } from './feed-schema.js';
 import { type Finding, findingsOf, isMapping } from './fields.js';
 import { refuse, suggest } from './problems.js';
-import { calendarSchema, dateOrder, engineOf, settingsSchema } from './settings-schema.js';
+import { calendarSchema, dateOrder, engineOf, settingsSchema, type sourceSchema } from './settings-schema.js';
 import { readCalendarFile } from './text-file.js';
 import { type Environment, readYamlFile, type YamlFile } from './yaml-file.js';
 
-export const FEED_NAME: RegExp = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,99}$/u;
+const FEED_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,99}$/u;
 
 function entriesOf(value: unknown): Record<string, unknown> {
   return isMapping(value) ? value : {};
@@ -89,6 +89,15 @@ class ConfigReader {
   }
 }
 
+export function sourceOf(
+  name: string,
+  source: z.output<typeof sourceSchema>,
+  { folder, timezone, dateOrder }: Home & { folder: string },
+): SourceConfig | FilesConfig {
+  if ('url' in source) return { name, engine: engineOf(source.url) ?? 'postgres', ...source };
+  return { name, files: source.files, folder, zone: timezone, dateOrder: source.date_order ?? dateOrder };
+}
+
 /** Reads the config, and the calendar unless it is a query. Throws one InputError that lists every problem. */
 export function loadConfig(file: string, env: Environment): Config {
   const yaml = readYamlFile(file, env);
@@ -100,10 +109,11 @@ export function loadConfig(file: string, env: Environment): Config {
   if (!settings || !calendar || yaml.problems.length > 0) refuse(yaml.problems);
 
   const { slack, paging, pagerduty } = settings;
+  const home = { folder: resolve(dirname(file)), timezone: settings.timezone, dateOrder: settings.date_order ?? null };
   return {
     file,
     timezone: settings.timezone,
-    dateOrder: settings.date_order ?? null,
+    dateOrder: home.dateOrder,
     checkEvery: settings.check_every,
     keepHistory: settings.keep_history,
     slack: slack
@@ -124,16 +134,7 @@ export function loadConfig(file: string, env: Environment): Config {
         }
       : null,
     heartbeat: settings.heartbeat ?? null,
-    sources: new Map(
-      Object.entries(settings.sources).map(([name, source]): [string, SourceConfig | FilesConfig] => {
-        if ('url' in source) return [name, { name, engine: engineOf(source.url) ?? 'postgres', ...source }];
-        const dateOrder = source.date_order ?? settings.date_order ?? null;
-        return [
-          name,
-          { name, files: source.files, folder: resolve(dirname(file)), zone: settings.timezone, dateOrder },
-        ];
-      }),
-    ),
+    sources: new Map(Object.entries(settings.sources).map(([name, source]) => [name, sourceOf(name, source, home)])),
     calendar,
     feeds,
     locate: yaml.locate,

@@ -36,7 +36,7 @@ export function engineOf(url: string): SourceConfig['engine'] | undefined {
 
 export const DEFAULT_COMMAND = '/fresh';
 
-const command = readAs((value) => {
+export const slashCommand = readAs((value) => {
   if (/^\/?[\p{L}\p{N}_-]{1,31}$/u.test(value)) return value.toLowerCase().replace(/^\/?/, '/');
   throw new BadValue(`"${value}" is not a slash command. Write it like /fresh, in 32 characters at most.`);
 });
@@ -85,7 +85,7 @@ export const settingsSchema = mapping({
   keep_history: duration.default(800 * DAY),
   slack: mapping({
     alerts: channelId,
-    command: command.default(DEFAULT_COMMAND),
+    command: slashCommand.default(DEFAULT_COMMAND),
     digest: channelId.optional(),
     report: channelId.optional(),
     fallback: channelId.optional(),

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { packageFile } from '../config/package-file.js';
 import type { DemoCommand, DemoReply } from './protocol.js';
 import type { Simulation } from './simulation.js';
 
@@ -37,7 +38,7 @@ export async function serveDemo(simulation: Simulation, port: number): Promise<{
     const bundle = BUNDLES[url];
     if (url === '/') response.writeHead(200, { 'content-type': 'text/html' }).end(PAGE);
     else if (bundle) {
-      const content = await readFile(new URL(`./page${url}`, import.meta.url));
+      const content = await readFile(packageFile(`dist/demo/page${url}`));
       response.writeHead(200, { 'content-type': `${bundle}; charset=utf-8` }).end(content);
     } else if (url === '/state') {
       viewers.add(response.writeHead(200, { 'content-type': 'text/event-stream' }));

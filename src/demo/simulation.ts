@@ -1,16 +1,13 @@
-import { fileURLToPath } from 'node:url';
 import { PGlite } from '@electric-sql/pglite';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { type Bot, startBot } from '../bot/bot.js';
 import { loadConfig } from '../config/load.js';
+import { packageFile } from '../config/package-file.js';
 import { daysToOpen, opensAt, watchedEdition } from '../freshness/calendar.js';
 import { type Duration, HOUR, type Instant, MINUTE, WEEK } from '../freshness/time.js';
-import { readCalendar } from '../monitor/calendar.js';
-import { Learners } from '../monitor/learners.js';
-import type { Monitor } from '../monitor/monitor.js';
+import { type Monitor, watching } from '../monitor/monitor.js';
 import { nextRun } from '../monitor/schedule.js';
-import { openSources } from '../sources/open.js';
 import { makeFeedsDue } from '../store/due.js';
 import { pgliteStore } from '../store/embedded.js';
 import { migrate } from '../store/migrate.js';
@@ -22,7 +19,7 @@ import { StandIn } from './slack/stand-in.js';
 import { TOKENS } from './slack/workspace.js';
 import { VendorDrop } from './vendor-drop.js';
 
-const CONFIG = fileURLToPath(new URL('../../examples/demo/showfresh.yml', import.meta.url));
+const CONFIG = packageFile('examples/demo/showfresh.yml');
 /** A Friday morning, six weeks before Spring Expo. */
 const BEGINS: Instant = Date.parse('2027-02-26T10:00Z');
 /** Watched before the visitor comes, so that "yesterday" has an answer. */
@@ -55,24 +52,13 @@ export class Simulation {
       WAREHOUSE_URL: postgres.url,
       DROP_FOLDER: vendor.folder.replaceAll('\\', '/'),
     });
-    const sources = openSources(config);
-    const calendar = await readCalendar(config, sources);
-    const company = new Company(postgres.url, calendar);
+    const watched = await watching(config);
+    const company = new Company(postgres.url, watched.calendar);
     await company.open();
     const slack = await new StandIn([CHANNEL], clock).start();
     const store = pgliteStore(await PGlite.create());
     await migrate(store);
-    if (!config.slack) throw new Error('The demo config names no channel');
-    const monitor = {
-      config,
-      calendar,
-      slack: config.slack,
-      store,
-      sources,
-      learners: new Learners(),
-      postEvery: 0,
-      clock,
-    };
+    const monitor = { ...watched, store, clock, postEvery: 0 };
     const access = { botToken: TOKENS.bot, apiUrl: slack.apiUrl, transport: { appToken: TOKENS.app } };
     const simulation = new Simulation(
       time,

@@ -13,6 +13,8 @@ export interface CheckId {
 /** A verdict with all that is needed to explain it later, without the config or the source. It is stored as JSON. */
 export interface Result extends CheckId, Verdict {
   checkedAt: Instant;
+  /** When the source was asked, if that was at an earlier sweep. */
+  readAt?: Instant;
   showName: string | null;
   edition: string | null;
   daysToOpen: number | null;
@@ -51,6 +53,10 @@ export function sameCheck(a: CheckId, b: CheckId): boolean {
   return a.feed === b.feed && a.show === b.show;
 }
 
+export function lastReadAt({ readAt, checkedAt }: Result): Instant {
+  return readAt ?? checkedAt;
+}
+
 export function ageOf({ lastEventAt, checkedAt }: Result): Duration | null {
   return lastEventAt === null ? null : Math.max(0, checkedAt - lastEventAt);
 }
@@ -67,6 +73,15 @@ export function worstFirst(a: Result, b: Result): number {
     nearness(a) - nearness(b) ||
     (keyOf(a) < keyOf(b) ? -1 : 1)
   );
+}
+
+/** "2 stale, 7 fresh" */
+export function tallyText(results: readonly Pick<Result, 'status'>[]): string {
+  const counts = STATUSES.flatMap((status) => {
+    const count = results.filter((result) => result.status === status).length;
+    return count > 0 ? `${count} ${status}` : [];
+  });
+  return counts.join(', ');
 }
 
 export function needsAttention({ status }: Pick<Result, 'status'>): boolean {

@@ -27,7 +27,9 @@ export async function checkNow(monitor: Monitor, incidentId: number, by: string)
   const before = await incidentById(monitor.store, incidentId);
   const names = new Set(before ? openMembers(before).map(({ feed }) => feed) : []);
   if (names.size === 0) return { refused: 'ended' };
-  await Promise.all(monitor.config.feeds.filter(({ name }) => names.has(name)).map((feed) => sweepFeed(monitor, feed)));
+  await Promise.all(
+    monitor.config.feeds.filter(({ name }) => names.has(name)).map((feed) => sweepFeed(monitor, feed, true)),
+  );
   // Recorded afterwards, so that the message is edited with what was found, even if that ended the incident.
   return change(monitor.store, async (sql) => {
     await recordEvent(sql, monitor, incidentId, { kind: 'checked', by }, monitor.clock());

@@ -8,10 +8,10 @@ import type { Sources } from '../sources/open.js';
 import type { Moment, Watch } from '../sources/source.js';
 import { type Check, type Target, targetOf, underRule } from './checks.js';
 
-/** One for each edition, earliest first; a whole table has just one. */
+/** One for each edition, earliest first; a check without dates has just one. */
 export function allTargets(check: Check, rule: Rule = check.settings.rule): Target[] {
   const ruled = underRule(check, rule);
-  return (check.show === null ? [null] : check.editions).map((edition) => targetOf(ruled, edition));
+  return (check.editions.length === 0 ? [null] : check.editions).map((edition) => targetOf(ruled, edition));
 }
 
 /** Reads the rows of all the checks' editions in one pass, each check's from its own instant on. */

@@ -55,8 +55,8 @@ export function underRule(check: Check, rule: Rule): Check {
   return { ...check, settings: { ...check.settings, rule } };
 }
 
-export function targetOf({ feed, editions, settings, homeZone }: Check, edition: Edition | null): Target {
-  const key = feed.showColumn ? (edition?.key ?? null) : null;
+export function targetOf({ feed, show, editions, settings, homeZone }: Check, edition: Edition | null): Target {
+  const key = feed.showColumn ? (edition?.key ?? show) : null;
   if (edition && settings.rule.expect.kind === 'once') {
     const next = editions[editions.indexOf(edition) + 1];
     const owns = { from: opensAt(edition), until: next ? opensAt(next) : Infinity };

@@ -30,6 +30,8 @@ export type Delivery = OutboxRow<Notice>;
 export interface Surroundings {
   at: Instant;
   paging: Paging;
+  /** The slash command. */
+  command: string;
   /** Keys of the checks that are flagged. */
   buggy: ReadonlySet<string>;
   snoozes: Snooze[];
@@ -86,10 +88,10 @@ export function channelRefused({ store, clock }: Monitor, channel: string): Prom
   return noteChannel(store, channel, clock());
 }
 
-export async function surroundingsOf({ store, clock, config }: Monitor): Promise<Surroundings> {
+export async function surroundingsOf({ store, clock, config, slack }: Monitor): Promise<Surroundings> {
   const at = clock();
   const buggy = new Set((await raisedFlags(store)).map(keyOf));
-  return { at, paging: config.paging, buggy, snoozes: await activeSnoozes(store, at) };
+  return { at, paging: config.paging, command: slack.command, buggy, snoozes: await activeSnoozes(store, at) };
 }
 
 export function currentIncident({ store }: Monitor, id: number): Promise<Incident | null> {

@@ -11,7 +11,7 @@ import { dayOf, type Instant } from '../freshness/time.js';
 import { idleByCalendar, NO_EDITION, unknownVerdict, type Verdict, verdictOf } from '../freshness/verdict.js';
 import { timeText } from '../freshness/words.js';
 import type { Sources } from '../sources/open.js';
-import { type Moment, SourceError } from '../sources/source.js';
+import { type FeedReading, type Moment, SourceError } from '../sources/source.js';
 import { type Check, idOf, strayWatch, type Target, targetAt } from './checks.js';
 import type { AutoCheck, Learners, Outlook } from './learners.js';
 
@@ -20,8 +20,16 @@ export interface Readers {
   learners: Learners;
 }
 
+/** What a source said, when, and in answer to what. */
+export interface Answered {
+  at: Instant;
+  question: string;
+  reading: FeedReading;
+}
+
 export interface Evaluation {
   results: Result[];
+  answered: Answered | null;
   /** Values in the show column, whether or not the calendar has them. */
   keys: string[];
 }
@@ -109,13 +117,17 @@ function judge(
   return { ...result, notes, usualRows: outlook.usualRows };
 }
 
-/** Reads one feed and judges the given checks of it. A source's failure becomes `unknown`, never an exception. */
+/**
+ * Reads one feed and judges the given checks of it. A source's failure becomes `unknown`, never an exception.
+ * @param earlier Spares the source, if it answers the same question.
+ */
 export async function evaluateFeed(
   { sources, learners }: Readers,
   feed: Feed,
   checks: readonly Check[],
   now: Instant,
   moment: Moment = liveMoment(now),
+  earlier?: Answered,
 ): Promise<Evaluation> {
   const watched: (Target & { check: Check })[] = [];
   const results: Result[] = [];
@@ -128,7 +140,7 @@ export async function evaluateFeed(
     const watch = strayWatch(check, now);
     return watch ? { check, watch } : [];
   });
-  if (watched.length + strays.length === 0) return { results, keys: [] };
+  if (watched.length + strays.length === 0) return { results, answered: null, keys: [] };
 
   const pair = (readings: Reading[]): Read[] =>
     watched.map((each, index) => {
@@ -145,7 +157,12 @@ export async function evaluateFeed(
     );
   try {
     const watches = [...watched, ...strays].map(({ watch }) => watch);
-    const { readings, loads, keys, notes } = await sources.named(feed.source).read(feed, watches, moment, wantsLoads);
+    const question = JSON.stringify(watches.map(({ key, edition }) => [key, edition]));
+    const answered =
+      earlier?.question === question
+        ? earlier
+        : { at: now, question, reading: await sources.named(feed.source).read(feed, watches, moment, wantsLoads) };
+    const { readings, loads, keys, notes } = answered.reading;
     const read = pair(readings);
     const outlooks = await learners.outlooks(sources, feed, read.filter(isAuto), moment, now);
     const strayAt = new Map(
@@ -158,17 +175,21 @@ export async function evaluateFeed(
         const doubts = result.onlyAtShow
           ? doubtFromStrayRows(feed.name, editions.get(result.show) ?? [], newest, now)
           : [];
-        return { ...result, notes: [...doubts, ...notes, ...result.notes] };
+        return {
+          ...result,
+          notes: [...doubts, ...notes, ...result.notes],
+          ...(answered === earlier && { readAt: answered.at }),
+        };
       },
     );
-    return { results: annotated, keys };
+    return { results: annotated, answered, keys };
   } catch (error) {
     if (!(error instanceof SourceError)) throw error;
     const failed = watched.map(({ check, plan }) => ({
       ...resultOf(check, plan, unknownVerdict(plan, error.message, now), NO_LOADS, now),
       sourceDown: error.sourceDown,
     }));
-    return { results: [...results, ...failed], keys: [] };
+    return { results: [...results, ...failed], answered: null, keys: [] };
   }
 }
 

@@ -1,8 +1,13 @@
 import type { Config, SlackConfig } from '../config/config.js';
+import { slackOf } from '../config/load.js';
+import type { Calendar } from '../freshness/calendar.js';
 import { type Duration, type Instant, SECOND } from '../freshness/time.js';
+import { openSources } from '../sources/open.js';
 import type { Store } from '../store/store.js';
+import { readCalendar } from './calendar.js';
 import type { Portfolio } from './checks.js';
 import type { Readers } from './evaluate.js';
+import { Learners } from './learners.js';
 
 export type Clock = () => Instant;
 
@@ -13,6 +18,21 @@ export interface Monitor extends Portfolio, Readers {
   clock: Clock;
   /** The least time between posts in one channel. */
   postEvery: Duration;
+}
+
+/** The parts of a monitor that follow from a config. The sources are the caller's to close. */
+export async function watching(
+  config: Config,
+  ifUnreadable: (error: unknown) => Promise<Calendar> = (error) => Promise.reject(error),
+): Promise<Omit<Monitor, 'store' | 'clock' | 'postEvery'>> {
+  const [slack, sources] = [slackOf(config), openSources(config)];
+  try {
+    const calendar = await readCalendar(config, sources).catch(ifUnreadable);
+    return { config, slack, sources, calendar, learners: new Learners() };
+  } catch (error) {
+    await sources.close();
+    throw error;
+  }
 }
 
 /** A result older than this means that sweeps have stopped. It allows for two missed sweeps, or one slow one. */

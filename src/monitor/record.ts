@@ -1,7 +1,7 @@
 import { type Config, patienceFor } from '../config/config.js';
 import { InputError } from '../config/problems.js';
 import { CLOCK_SKEW } from '../freshness/reading.js';
-import { keyOf, type Result } from '../freshness/result.js';
+import { keyOf, lastReadAt, type Result } from '../freshness/result.js';
 import { type Instant, iso } from '../freshness/time.js';
 import { type Change, dropHypothetical, recordChanges, recordLag, recordSweep } from '../store/record.js';
 import { latestResults, type StoredResult, saveResults } from '../store/results.js';
@@ -38,6 +38,10 @@ export async function recordResults(
     previous.clear();
   }
 
+  const readAt = Math.max(...[...previous.values()].map(({ result }) => lastReadAt(result)));
+  // Another process may have asked the source since this one recalled its answer.
+  if (results.some((result) => (result.readAt ?? Infinity) < readAt)) return null;
+
   const hypothetical = present !== null && now > present;
   const covers = { from: now, until: now + config.checkEvery };
   const unbroken = await recordSweep(sql, feed, covers, shelfLife(config) - config.checkEvery, hypothetical);
@@ -57,7 +61,7 @@ export async function recordResults(
   const newestEvent = Math.max(...results.map(({ lastEventAt }) => lastEventAt ?? -Infinity));
   const newestLoad = results.find(({ loads }) => loads.times.length > 0)?.loads.times[0];
   const timedByLoad = first.notes.some(({ kind }) => kind === 'load_time_only');
-  const justLoaded = newestLoad !== undefined && unbroken && newestLoad > recordedAt - CLOCK_SKEW;
+  const justLoaded = newestLoad !== undefined && unbroken && newestLoad > readAt - CLOCK_SKEW;
   if (justLoaded && Number.isFinite(newestEvent) && !timedByLoad && !hypothetical) {
     await recordLag(sql, feed, newestEvent, newestLoad);
   }

@@ -23,10 +23,10 @@ import { type Move, movesFor, REOPEN_WITHIN } from '../triage/transitions.js';
 import { showsNotInCalendar } from './calendar.js';
 import { adoptCalendar, witnessesFor } from './calendar-watch.js';
 import { checksOf, idOf } from './checks.js';
-import { evaluateFeed } from './evaluate.js';
 import { reviewStrikes } from './flags.js';
 import { channelOf, type Monitor, shelfLife } from './monitor.js';
 import { announce, recordEvent, refreshMessage } from './notices.js';
+import { poll, sweepEvery } from './polling.js';
 import { recordResults } from './record.js';
 import { SCHEDULES } from './schedule.js';
 
@@ -114,10 +114,10 @@ async function announceBlindness(sql: Sql, { config, slack }: Monitor, now: Inst
 }
 
 /** Reads a feed, then stores its results, their effect on incidents and the messages owed in one transaction. */
-export async function sweepFeed(monitor: Monitor, feed: Feed): Promise<void> {
+export async function sweepFeed(monitor: Monitor, feed: Feed, insist: boolean = false): Promise<void> {
   const { calendar, clock } = monitor;
   const beganAt = clock();
-  const { results, keys } = await evaluateFeed(monitor, feed, checksOf(monitor, [feed]), beganAt);
+  const { results, keys, kept } = await poll(monitor, feed, beganAt, insist);
   const others = await witnessesFor(monitor, feed, results);
   await change(monitor.store, async (sql) => {
     // After a reload these may be checks that no longer exist. Every feed is due again anyway.
@@ -127,14 +127,14 @@ export async function sweepFeed(monitor: Monitor, feed: Feed): Promise<void> {
     if (results.some(({ error }) => error === null))
       await saveStrangers(sql, feed.name, showsNotInCalendar(feed, keys, monitor));
     await announceBlindness(sql, monitor, beganAt);
-    await markSwept(sql, feed.name, clock());
+    await markSwept(sql, feed.name, clock(), kept);
     await triage(sql, monitor, feed, stored);
   });
 }
 
 export async function claimDueFeed({ store, config, clock }: Monitor, among: readonly Feed[]): Promise<Feed | null> {
-  const names = among.map(({ name }) => name);
-  const due = await claimFeed(store, names, clock(), config.checkEvery);
+  const paces = among.map((feed) => ({ name: feed.name, every: sweepEvery(config, feed) }));
+  const due = await claimFeed(store, paces, clock());
   return among.find(({ name }) => name === due) ?? null;
 }
 

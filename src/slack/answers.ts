@@ -10,7 +10,7 @@ import { pastDaysOf } from '../monitor/past-day.js';
 import { reportOf } from '../monitor/report.js';
 import { listSnoozes, snoozeChecks, unsnoozeChecks } from '../monitor/snoozes.js';
 import { overviewOf } from '../monitor/status.js';
-import { HELP, statusAnswer } from './messages/answer.js';
+import { helpAnswer, statusAnswer } from './messages/answer.js';
 import { ACTIONS, actions, button, type Message, say, smallPrint } from './messages/blocks.js';
 import { calendarAnswer } from './messages/calendar.js';
 import { digestMessages } from './messages/digest.js';
@@ -38,16 +38,16 @@ export function readAsked(value: string): Asked {
 }
 
 async function pagesFor(monitor: Monitor, request: Request, user: string, audience: Audience): Promise<Message[]> {
-  const zone = monitor.config.timezone;
+  const [zone, command] = [monitor.config.timezone, monitor.slack.command];
   switch (request.ask) {
     case 'help':
-      return [HELP];
+      return [helpAnswer(command)];
     case 'status': {
       const overview = await overviewOf(monitor, request.selection);
       // In a channel a mention notifies, and nobody should be called to good news.
       for (const { result } of overview.standings)
         if (audience === 'channel' && !needsAttention(result)) result.owner = null;
-      return statusAnswer(overview, request.selection);
+      return statusAnswer(overview, request.selection, command);
     }
     case 'day':
       return pastDayAnswer(await pastDaysOf(monitor, request.selection, request.day));
@@ -58,12 +58,12 @@ async function pagesFor(monitor: Monitor, request: Request, user: string, audien
     case 'digest':
       return digestMessages(await digestOf(monitor, monitor.clock() - DAY, TRICKLE_WAIT));
     case 'report':
-      return reportMessages(await reportOf(monitor));
+      return reportMessages(await reportOf(monitor), command);
     case 'snoozes':
       return snoozesAnswer(await listSnoozes(monitor), zone);
     case 'snooze': {
       const snoozes = await snoozeChecks(monitor, selectChecks(monitor, request.selection), { ...request, by: user });
-      return snoozedAnswer(snoozes, request.length, zone);
+      return snoozedAnswer(snoozes, request.length, zone, command);
     }
     case 'unsnooze': {
       const ended = await unsnoozeChecks(monitor, selectChecks(monitor, request.selection), user);
@@ -75,6 +75,7 @@ async function pagesFor(monitor: Monitor, request: Request, user: string, audien
 }
 
 export async function answer(monitor: Monitor, asked: Asked, user: string, audience: Audience): Promise<Message> {
+  const { command } = monitor.slack;
   try {
     const request = readRequest(monitor, asked.text);
     const pages = await pagesFor(monitor, request, user, audience);
@@ -87,7 +88,7 @@ export async function answer(monitor: Monitor, asked: Asked, user: string, audie
     const again = (to: number): string => (changed ? '0 snoozes' : `${to} ${asked.text}`);
     const position = pages.length > 1 ? `Part ${page + 1} of ${pages.length}. ` : '';
     if (audience === 'channel') {
-      const credit = `${position}Shared by ${mention(user)} from ${code(`/fresh ${asked.text}`.trim())}`;
+      const credit = `${position}Shared by ${mention(user)} from ${code(`${command} ${asked.text}`.trim())}`;
       return { text, blocks: [...blocks, ...smallPrint(credit)] };
     }
     const buttons = [
@@ -97,6 +98,6 @@ export async function answer(monitor: Monitor, asked: Asked, user: string, audie
     return { text, blocks: [...blocks, ...smallPrint(position), ...actions(buttons)] };
   } catch (error) {
     if (!(error instanceof NameError)) throw error;
-    return say(`${escaped(error.message)}\n\`/fresh help\` shows what you can ask.`);
+    return say(`${escaped(error.message)}\n\`${command} help\` shows what you can ask.`);
   }
 }

@@ -46,7 +46,7 @@ export function listen(app: App, { monitor, log, teamId, deliver }: Listening): 
     return FAILED;
   };
   const publishHome = async (user: string, notice: string | null): Promise<void> => {
-    const view = homeView(await overviewOf(monitor, { feed: null, show: null }), notice);
+    const view = homeView(await overviewOf(monitor, { feed: null, show: null }), notice, monitor.slack.command);
     await app.client.views.publish({ user_id: user, view });
   };
 
@@ -93,7 +93,8 @@ export function listen(app: App, { monitor, log, teamId, deliver }: Listening): 
     });
   }
 
-  app.command('/fresh', async ({ ack, command, respond }) => {
+  // Slack sends only this app's own command, whatever the manifest calls it.
+  app.command(/^\//, async ({ ack, command, respond }) => {
     await ack();
     const asked = { text: command.text, page: 0 };
     await privately(

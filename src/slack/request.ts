@@ -17,7 +17,7 @@ export type Request =
 
 const KEYWORDS = ['help', 'buggy', 'snoozes', 'digest', 'report', 'calendar'] as const;
 const MOST_TYPED = 1000;
-const SNOOZE_USAGE = 'Write it like: /fresh snooze registrations spring-expo 4h vendor upgrade';
+const SNOOZE_USAGE = 'Write it like: snooze registrations spring-expo 4h vendor upgrade';
 
 /** Undoes what Slack and keyboards do to typed text. */
 function wordsOf(text: string): string[] {
@@ -73,7 +73,7 @@ function readSnooze(portfolio: Portfolio, words: readonly string[]): Request {
 
 /** Throws a NameError that says what to type instead. */
 export function readRequest(portfolio: Portfolio, text: string): Request {
-  if (text.length > MOST_TYPED) throw new NameError('That is over 1,000 characters. Try /fresh help.');
+  if (text.length > MOST_TYPED) throw new NameError('That is over 1,000 characters.');
   const typed = wordsOf(text);
   const words = typed.map(bare).filter(Boolean);
   const first = words[0]?.toLowerCase();

@@ -7,16 +7,11 @@ import type { Monitor } from '../monitor/monitor.js';
 import type { Announcement } from '../monitor/notices.js';
 import { type Incident, isOpen } from '../triage/incident.js';
 import { askedToWait, reasonOf } from './errors.js';
-import { type Message, smallPrint } from './messages/blocks.js';
-import { calendarMessages } from './messages/calendar.js';
-import { digestMessages } from './messages/digest.js';
+import { announcementMessages } from './messages/announcement.js';
+import { smallPrint } from './messages/blocks.js';
 import { ownersOf } from './messages/facts.js';
-import { flagsClearedMessage, flagsMessage } from './messages/flags.js';
-import { blindMessage } from './messages/health.js';
 import { resultsOf } from './messages/incident-state.js';
 import { incidentMessage, replyMessage } from './messages/page.js';
-import { reportMessages } from './messages/report.js';
-import { snoozesEndedMessage } from './messages/snoozes.js';
 import { type Place, Poster } from './poster.js';
 
 /** A new post takes a moment to show in a channel's history. */
@@ -28,25 +23,6 @@ interface Sending {
   poster: Poster;
   /** Where an earlier attempt turned out to have landed. */
   landed: Place | null;
-}
-
-function messagesOf(notice: Announcement): Message[] {
-  switch (notice.kind) {
-    case 'flags':
-      return flagsMessage(notice.flags);
-    case 'flags_cleared':
-      return [flagsClearedMessage(notice.flags, notice.by, notice.reason)];
-    case 'snoozes_ended':
-      return snoozesEndedMessage(notice.ended);
-    case 'calendar':
-      return calendarMessages('The calendar has changed', notice.findings);
-    case 'blind':
-      return [blindMessage(notice.span, notice.zone)];
-    case 'digest':
-      return digestMessages(notice.digest);
-    case 'report':
-      return reportMessages(notice.report);
-  }
 }
 
 /** Posts the incident's message, or edits it to match. */
@@ -70,8 +46,11 @@ async function reply({ monitor, poster, landed }: Sending, incident: Incident, e
 }
 
 /** One part at a time, so that a page can get in between the parts of a long digest. */
-async function announce({ delivery: { progress }, poster, landed }: Sending, notice: Announcement): Promise<Receipt> {
-  const parts = messagesOf(notice);
+async function announce(
+  { monitor, delivery: { progress }, poster, landed }: Sending,
+  notice: Announcement,
+): Promise<Receipt> {
+  const parts = announcementMessages(notice, monitor.slack.command);
   const sent = progress?.sent ?? 0;
   const part = parts[sent];
   if (!part) return {};

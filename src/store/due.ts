@@ -4,7 +4,7 @@ import { type Sql, time } from './store.js';
 
 export async function makeFeedsDue(sql: Sql, feeds: readonly string[]): Promise<void> {
   await sql.query(
-    `insert into showfresh.feeds (feed) select unnest($1::text[]) on conflict (feed) do update set next_sweep_at = null`,
+    `insert into showfresh.feeds (feed) select unnest($1::text[]) on conflict (feed) do update set next_sweep_at = null, kept = null`,
     [feeds],
   );
 }
@@ -12,26 +12,40 @@ export async function makeFeedsDue(sql: Sql, feeds: readonly string[]): Promise<
 /** Takes one feed whose sweep is due. Due times fall on a grid, so that wake-ups a moment late add no drift. */
 export async function claimFeed(
   sql: Sql,
-  feeds: readonly string[],
+  feeds: readonly { name: string; every: Duration }[],
   now: Instant,
-  every: Duration,
 ): Promise<string | null> {
-  const next = (Math.floor(now / every) + 1) * every;
-  // A due time well beyond the next one means that the clock was set back.
+  const wanted = feeds.map(({ name, every }, place) => {
+    const next = (Math.floor(now / every) + 1) * every;
+    // A due time well beyond the next one means that the clock was set back.
+    return { feed: name, place, next: time(next), beyond: time(next + every + CLOCK_SKEW) };
+  });
   const [row] = await sql.query<{ feed: string }>(
-    `update showfresh.feeds set next_sweep_at = $3
-     where feed = (
-       select feed from showfresh.feeds
-       where feed = any($1::text[]) and (next_sweep_at is null or next_sweep_at <= $2 or next_sweep_at > $4)
-       order by array_position($1::text[], feed) limit 1 for update skip locked)
-     returning feed`,
-    [feeds, time(now), time(next), time(next + every + CLOCK_SKEW)],
+    `update showfresh.feeds f set next_sweep_at = due.next
+     from (
+       select feed, next from showfresh.feeds
+       join jsonb_to_recordset($1::text::jsonb) as w (feed text, place integer, next timestamptz, beyond timestamptz) using (feed)
+       where next_sweep_at is null or next_sweep_at <= $2 or next_sweep_at > beyond
+       order by place limit 1 for update of feeds skip locked) due
+     where f.feed = due.feed returning f.feed`,
+    [JSON.stringify(wanted), time(now)],
   );
   return row?.feed ?? null;
 }
 
-export async function markSwept(sql: Sql, feed: string, now: Instant): Promise<void> {
-  await sql.query('update showfresh.feeds set swept_at = $2 where feed = $1', [feed, time(now)]);
+export async function markSwept(sql: Sql, feed: string, now: Instant, kept: object | null): Promise<void> {
+  await sql.query('update showfresh.feeds set swept_at = $2, kept = $3::text::jsonb where feed = $1', [
+    feed,
+    time(now),
+    kept && JSON.stringify(kept),
+  ]);
+}
+
+export async function keptReading<Kept>(sql: Sql, feed: string): Promise<Kept | null> {
+  return (
+    (await sql.query<{ kept: Kept | null }>('select kept from showfresh.feeds where feed = $1', [feed]))[0]?.kept ??
+    null
+  );
 }
 
 /** When a running bot last finished a sweep of each feed. */

@@ -32,11 +32,18 @@ export function pgliteStore(db: PGlite, release: () => Promise<void> = async () 
   };
 }
 
+function lockOptions(folder: string): { lockfilePath: string; stale: number } {
+  return { lockfilePath: join(folder, 'lock'), stale: LOCK_STALE_AFTER };
+}
+
+export function isInUse(folder: string): Promise<boolean> {
+  return lockfile.check(folder, lockOptions(folder));
+}
+
 async function lock(folder: string): Promise<() => Promise<void>> {
   try {
     return await lockfile.lock(folder, {
-      lockfilePath: join(folder, 'lock'),
-      stale: LOCK_STALE_AFTER,
+      ...lockOptions(folder),
       update: SECOND,
       // Long enough to outwait the lock of a process that was killed.
       retries: { retries: (LOCK_STALE_AFTER + 2 * SECOND) / 500, factor: 1, minTimeout: 500 },
@@ -44,7 +51,7 @@ async function lock(folder: string): Promise<() => Promise<void>> {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error;
     throw new StoreError(
-      `Another Showfresh process is using the embedded store in ${folder}. Ask it with /fresh in Slack, stop it, ` +
+      `Another Showfresh process is using the embedded store in ${folder}. Ask it in Slack, stop it, ` +
         'or set DATABASE_URL to a Postgres that both can share.',
     );
   }

@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 
-const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
 /** Starts the built command, with none of this process's settings. */
-export function launch(args: string[], env: Record<string, string> = {}) {
-  const child = spawn(process.execPath, [MAIN, ...args], { env });
+export function launch(args: string[], env: Record<string, string> = {}, cwd?: string) {
+  const child = spawn(process.execPath, [MAIN, ...args], { env, cwd });
   const output = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'] as const) {
     child[stream].setEncoding('utf8').on('data', (text) => {
@@ -22,6 +22,6 @@ export function launch(args: string[], env: Record<string, string> = {}) {
   return { child, output, ended };
 }
 
-export function run(args: string[], env?: Record<string, string>) {
-  return launch(args, env).ended;
+export function run(args: string[], env?: Record<string, string>, cwd?: string) {
+  return launch(args, env, cwd).ended;
 }

@@ -8,10 +8,7 @@ import { Person } from '../../src/demo/slack/person.js';
 import { StandIn } from '../../src/demo/slack/stand-in.js';
 import { type Posted, TOKENS } from '../../src/demo/slack/workspace.js';
 import { iso } from '../../src/freshness/time.js';
-import { readCalendar } from '../../src/monitor/calendar.js';
-import { Learners } from '../../src/monitor/learners.js';
-import type { Monitor } from '../../src/monitor/monitor.js';
-import { openSources } from '../../src/sources/open.js';
+import { type Monitor, watching } from '../../src/monitor/monitor.js';
 import { pgliteStore } from '../../src/store/embedded.js';
 import { migrate } from '../../src/store/migrate.js';
 import { serverStore } from '../../src/store/server.js';
@@ -120,19 +117,8 @@ export class World {
     await this.stop();
     this.setup = setup;
     const file = configFile(this.database.url, { ...setup, config: { check_every: '10m', ...setup.config } });
-    const config = loadConfig(file, {});
-    const sources = openSources(config);
-    const calendar = await readCalendar(config, sources);
-    this.monitor = {
-      config,
-      calendar,
-      slack: config.slack as never,
-      store: this.store,
-      sources,
-      learners: new Learners(),
-      postEvery: 0,
-      clock: () => this.now,
-    };
+    const watched = await watching(loadConfig(file, {}));
+    this.monitor = { ...watched, store: this.store, postEvery: 0, clock: () => this.now };
     await this.addBot();
   }
 

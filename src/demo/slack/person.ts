@@ -17,7 +17,7 @@ export class Person {
 
   async type(channel: string, line: string): Promise<void> {
     const [, command = '', text = ''] = /^\s*(\S*)\s*(.*)$/s.exec(line) ?? [];
-    if (command !== '/fresh') throw new Error('This stand-in knows one command: /fresh');
+    if (command !== this.slack.command) throw new Error(`This stand-in knows one command: ${this.slack.command}`);
     await this.slack.deliver('slash_commands', {
       command,
       trigger_id: this.slack.workspace.issueTrigger(this.id),

@@ -20,6 +20,7 @@ const RESPONSE_URL_USES = 5;
 export class StandIn extends EventEmitter<{ change: [] }> {
   readonly workspace: Workspace;
   scopes = 'chat:write,commands,channels:history';
+  command = '/fresh';
   /** Set to reach the bot over HTTP instead of the socket. */
   requestUrl: string | null = null;
   /** Sees each Web API call, and may make it fail. */

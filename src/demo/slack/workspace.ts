@@ -105,6 +105,10 @@ export class Workspace {
       case 'conversations.history':
       case 'conversations.replies':
         return this.history(args);
+      case 'blocks.validate':
+        if (args.view) this.valid(viewSchema, JSON.parse(args.view));
+        else this.valid(messageSchema.pick({ blocks: true }), args.message ? JSON.parse(args.message) : content);
+        return {};
       case 'views.publish':
         this.homes.set(args.user_id ?? '', this.valid(viewSchema, JSON.parse(args.view ?? '{}')).blocks);
         return {};

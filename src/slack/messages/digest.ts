@@ -1,9 +1,10 @@
+import { tallyText } from '../../freshness/result.js';
 import { dayOf } from '../../freshness/time.js';
 import { countText, dayText, durationText } from '../../freshness/words.js';
 import type { Blip, Digest, Tightening } from '../../monitor/digest.js';
 import type { Standing } from '../../monitor/status.js';
 import type { Incident } from '../../triage/incident.js';
-import { stoppedWarning, tallyText } from './answer.js';
+import { stoppedWarning } from './answer.js';
 import { type Group, header, list, type Message, paginate, say, section, smallPrint } from './blocks.js';
 import { calendarList } from './calendar.js';
 import { BUGGY, context, headline, standingLine } from './facts.js';
@@ -78,7 +79,7 @@ export function digestMessages(digest: Digest): Message[] {
   }
   const summary =
     attention.length > 0
-      ? `${countText(attention.length, 'check')} to look at: ${tallyText(attention)}`
+      ? `${countText(attention.length, 'check')} to look at: ${tallyText(attention.map(({ result }) => result))}`
       : 'Nothing is stale now';
   return paginate(`Daily digest: ${summary}`, [
     [

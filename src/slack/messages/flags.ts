@@ -90,7 +90,7 @@ export function buggyAnswer(flags: readonly Flag[]): Message[] {
   ]);
 }
 
-export function flagList(flags: readonly Flag[]): Group[] {
+export function flagList(flags: readonly Flag[], command: string): Group[] {
   const items = flags.map((flag) => `• ${checkName(flag)}, since ${when(flag.raisedAt, flag.result.zone)}`);
-  return list(':beetle: *Buggy checks* (`/fresh buggy` says what to change)', items);
+  return list(`:beetle: *Buggy checks* (\`${command} buggy\` says what to change)`, items);
 }

@@ -91,9 +91,9 @@ export function stateText(incident: Incident, snoozes: Surroundings['snoozes']):
   );
 }
 
-export function buggyText(incident: Incident, buggy: Surroundings['buggy']): string | null {
+export function buggyText(incident: Incident, { buggy, command }: Surroundings): string | null {
   const flagged = incident.members.some((member) => buggy.has(keyOf(member)));
-  return flagged ? `${BUGGY}: three pages went without action. See \`/fresh buggy\`.` : null;
+  return flagged ? `${BUGGY}: three pages went without action. See \`${command} buggy\`.` : null;
 }
 
 /** What happened before the present state. */

@@ -1,6 +1,6 @@
 import type { KnownBlock } from '@slack/types';
 import { findingText, STATUS_NAMES, verdictText } from '../../freshness/explain.js';
-import type { Result } from '../../freshness/result.js';
+import { lastReadAt, type Result } from '../../freshness/result.js';
 import { countText, durationText } from '../../freshness/words.js';
 import type { Surroundings } from '../../monitor/delivery.js';
 import {
@@ -56,7 +56,7 @@ function memberLine({ result, ending, endedAt }: Member): string {
   return `• ${placeText(result)}: ${ENDINGS[ending].icon} ${ENDINGS[ending].name} ${when(endedAt, result.zone)}`;
 }
 
-function blindBody(results: readonly Result[]): KnownBlock[] {
+function blindBody(results: readonly Result[], command: string): KnownBlock[] {
   const feeds = [...new Set(results.map(({ feed }) => feed))].map((feed) => {
     const own = results.filter((result) => result.feed === feed);
     const shows = own.flatMap(({ show }) => show ?? []).join(', ');
@@ -65,14 +65,17 @@ function blindBody(results: readonly Result[]): KnownBlock[] {
   const contact = contactField(results);
   return [
     section(`Nobody would hear if ${results.length === 1 ? 'this' : 'these'} went stale:`),
-    ...shortList(feeds, '/fresh'),
+    ...shortList(feeds, command),
     ...(results[0] && feeds.length === 1 ? reasons(results[0]) : []),
     ...(contact.length > 0 ? [fields(contact)] : []),
   ];
 }
 
 /** The fault in one line for a notification, and as a headline with the facts under it. */
-export function describeFault(incident: Incident): { summary: string; title: string; body: KnownBlock[] } {
+export function describeFault(
+  incident: Incident,
+  command: string,
+): { summary: string; title: string; body: KnownBlock[] } {
   const results = resultsOf(incident);
   const [worst] = results;
   if (!worst) throw new Error(`Incident ${incident.id} has no checks`);
@@ -89,21 +92,21 @@ export function describeFault(incident: Incident): { summary: string; title: str
     return {
       summary: `${summary}. ${error}`,
       title: `${ICONS.unknown} *${summary}*\n${error}`,
-      body: blindBody(results),
+      body: blindBody(results, command),
     };
   }
   const ended = incident.members.filter(({ endedAt }) => endedAt !== null);
   const members = [...results.flatMap((result) => memberFor(incident, result) ?? []), ...ended];
   const summary = `Stale: ${worst.feed} for ${ended.length > 0 ? `${results.length} of ` : ''}${countText(incident.members.length, 'show')}`;
   const body = [
-    ...shortList(members.map(memberLine), `/fresh ${worst.feed}`),
+    ...shortList(members.map(memberLine), `${command} ${worst.feed}`),
     ...reasons(worst),
     fields([`*Table*\n${code(worst.table)}`, loadsField(worst), ...contactField(results)]),
   ];
   return { summary, title: `${ICONS.stale} *${summary}*`, body };
 }
 
-function endedMessage(incident: Incident, { snoozes, buggy }: Surroundings): Message {
+function endedMessage(incident: Incident, around: Surroundings): Message {
   const { members } = incident;
   const ending = members.find((member) => member.ending !== 'recovered')?.ending ?? 'recovered';
   const mixed = members.some((member) => member.ending !== ending);
@@ -111,15 +114,15 @@ function endedMessage(incident: Incident, { snoozes, buggy }: Surroundings): Mes
   const lasted = Math.max(...members.map(({ since, endedAt }) => (endedAt ?? since) - since));
   const text = `${name}: ${incidentSubject(incident)}, after ${durationText(lasted)}`;
   const [only] = members.length === 1 || incident.kind === 'unknown' ? members : [];
-  const state = stateText(incident, snoozes);
+  const state = stateText(incident, around.snoozes);
   const was =
     only && dotted(`It was: ${findingText(only.result, SLACK)}`, members.length === 1 && code(only.result.table));
   return {
     text,
     blocks: [
       section(lines(`${icon} *${text}*`, state)),
-      ...(only ? [] : shortList(members.map(memberLine), '/fresh')),
-      ...smallPrint(lines(was, buggyText(incident, buggy), trailText(incident))),
+      ...(only ? [] : shortList(members.map(memberLine), around.command)),
+      ...smallPrint(lines(was, buggyText(incident, around), trailText(incident))),
       ...incidentButtons(incident),
     ],
   };
@@ -134,10 +137,10 @@ function blindText(incident: Incident): string | null {
 /** An incident's one top-level message, as it stands now. */
 export function incidentMessage(incident: Incident, around: Surroundings): Message {
   if (!isOpen(incident)) return endedMessage(incident, around);
-  const { summary, title, body } = describeFault(incident);
+  const { summary, title, body } = describeFault(incident, around.command);
   const results = resultsOf(incident);
-  const state = lines(stateText(incident, around.snoozes), blindText(incident), buggyText(incident, around.buggy));
-  const asOf = `Figures as of ${when(Math.max(...results.map(({ checkedAt }) => checkedAt)), zoneOf(incident))}`;
+  const state = lines(stateText(incident, around.snoozes), blindText(incident), buggyText(incident, around));
+  const asOf = `Figures as of ${when(Math.max(...results.map(lastReadAt)), zoneOf(incident))}`;
   return {
     text: dotted(summary, ownersOf(results)),
     blocks: [
@@ -172,7 +175,7 @@ function endedLine(incident: Incident, check: EndedCheck): string {
   return `${icon} *${name}* after ${durationText(check.lasted)}: ${result ? subjectText(result) : check.feed}`;
 }
 
-function endedReply(incident: Incident, event: EventOf<'ended'>): Message {
+function endedReply(incident: Incident, event: EventOf<'ended'>, command: string): Message {
   const [first] = event.checks;
   if (incident.kind === 'unknown' && first) {
     const { icon, name } = ENDINGS[first.ending];
@@ -182,15 +185,15 @@ function endedReply(incident: Incident, event: EventOf<'ended'>): Message {
   const open = openMembers(incident).length;
   const remaining = open > 0 && incident.members.length > 1 ? `${countText(open, 'show')} still stale` : '';
   const text = items.length > 1 ? `${items[0]}, and ${items.length - 1} more` : (items[0] ?? '');
-  return { text, blocks: [...shortList(items, '/fresh'), ...smallPrint(remaining)] };
+  return { text, blocks: [...shortList(items, command), ...smallPrint(remaining)] };
 }
 
 /** A message in the incident's thread. Null if it has been overtaken: nobody is woken for what is over. */
 export function replyMessage(incident: Incident, eventId: number, around: Surroundings): Message | null {
   const event = incident.events.find(({ id }) => id === eventId);
   if (!event || isOvertaken(incident, event)) return null;
-  if (event.kind === 'ended') return endedReply(incident, event);
-  const { summary, title, body } = describeFault(incident);
+  if (event.kind === 'ended') return endedReply(incident, event, around.command);
+  const { summary, title, body } = describeFault(incident, around.command);
   const buttons = incidentButtons(incident);
   if (event.kind === 'escalated') {
     const waited = event.at - (eventsOf(incident, 'page').findLast(({ id }) => id < event.id)?.at ?? event.at);
@@ -203,7 +206,7 @@ export function replyMessage(incident: Incident, eventId: number, around: Surrou
   return {
     text: dotted(lead, summary),
     blocks: [
-      section(lines(`:bell: ${lead}`, blindText(incident), buggyText(incident, around.buggy))),
+      section(lines(`:bell: ${lead}`, blindText(incident), buggyText(incident, around))),
       section(title),
       ...body,
       ...buttons,

@@ -86,7 +86,7 @@ function chart({ days }: Report, native: boolean): KnownBlock[] {
   return [section(lines(`*${title}*`, '```', ...bars, '```'))];
 }
 
-export function reportMessages(report: Report): Message[] {
+export function reportMessages(report: Report, command: string): Message[] {
   const { checks, zone, span, paging } = report;
   const share = freshShare(total(checks.map(({ week }) => week)));
   const lastShare = freshShare(total(checks.map(({ lastWeek }) => lastWeek)));
@@ -117,7 +117,7 @@ export function reportMessages(report: Report): Message[] {
       fields(pagingFields(paging, report.lastPaging)),
       ...(native ? [native] : []),
     ],
-    ...flagList(report.flags),
+    ...flagList(report.flags, command),
     ...list('*Time fresh*', weekLines(checks, downtime)),
     ...list('*Report-tier feeds, as they stand*', reportTier),
     ...list('*Source lag*, from the newest event to its load', lags),

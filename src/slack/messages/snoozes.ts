@@ -17,13 +17,13 @@ export function snoozesAnswer(snoozes: readonly Snooze[], zone: string): Message
   return paginate(text, snoozeList(`:no_bell: *${text}*`, snoozes, zone));
 }
 
-export function snoozedAnswer(snoozes: readonly Snooze[], asked: Duration, zone: string): Message[] {
+export function snoozedAnswer(snoozes: readonly Snooze[], asked: Duration, zone: string, command: string): Message[] {
   const text = `Snoozed ${countText(snoozes.length, 'check')}`;
   const cutShort = snoozes.some(({ from, until }) => until - from < Math.min(asked, LONGEST_SNOOZE));
   const why = cutShort ? 'That is sooner than you asked: a snooze ends when its show enters a new phase. ' : '';
   return paginate(text, [
     ...snoozeList(`:no_bell: *${text}*`, snoozes, zone),
-    smallPrint(`${why}\`/fresh unsnooze\` with the same names ends it early.`),
+    smallPrint(`${why}\`${command} unsnooze\` with the same names ends it early.`),
   ]);
 }
 

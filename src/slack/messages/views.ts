@@ -1,8 +1,9 @@
 import type { HomeView, KnownBlock, ModalView } from '@slack/types';
+import { lastReadAt, tallyText } from '../../freshness/result.js';
 import { durationText } from '../../freshness/words.js';
 import type { Overview, Standing } from '../../monitor/status.js';
 import { OUTCOMES, type Outcome } from '../../triage/incident.js';
-import { stoppedWarning, tallyText } from './answer.js';
+import { stoppedWarning } from './answer.js';
 import { ACTIONS, type Group, header, list, paginate, plain, section, smallPrint } from './blocks.js';
 import { standingLine } from './facts.js';
 import { incidentButtons, OUTCOME_NAMES, stateText } from './incident-state.js';
@@ -66,16 +67,21 @@ function showGroups(standings: readonly Standing[]): Group[] {
   });
 }
 
-export function homeView({ standings, incidents, snoozes, at }: Overview, notice: string | null): HomeView {
-  const oldest = Math.min(...standings.map(({ result }) => result.checkedAt));
+export function homeView(
+  { standings, incidents, snoozes, at }: Overview,
+  notice: string | null,
+  command: string,
+): HomeView {
+  const results = standings.map(({ result }) => result);
+  const oldest = Math.min(...results.map(lastReadAt));
   const open = incidents.slice(0, MOST_HOME_INCIDENTS).map((incident): Group => {
     const state = stateText(incident, snoozes) || ':bell: Nobody has answered';
-    return [section(lines(describeFault(incident).title, state)), ...incidentButtons(incident)];
+    return [section(lines(describeFault(incident, command).title, state)), ...incidentButtons(incident)];
   });
   const unlisted = incidents.length - open.length;
   const groups: Group[] = [
     [
-      section(lines(notice, stoppedWarning(standings), `*All checks: ${tallyText(standings)}*`)),
+      section(lines(notice, stoppedWarning(standings), `*All checks: ${tallyText(results)}*`)),
       ...smallPrint(`Last checked ${durationText(at - oldest)} before this tab was opened`),
     ],
     [header('Open incidents'), ...(open.length === 0 ? [section('None.')] : [])],
@@ -85,6 +91,6 @@ export function homeView({ standings, incidents, snoozes, at }: Overview, notice
     ...showGroups(standings),
   ];
   const [first, more] = paginate('', groups, HOME_BUDGET);
-  const overflow = smallPrint(more ? 'Later shows do not fit here. `/fresh` lists every check.' : '');
+  const overflow = smallPrint(more ? `Later shows do not fit here. \`${command}\` lists every check.` : '');
   return { type: 'home', blocks: [...(first?.blocks ?? []), ...overflow] };
 }

@@ -36,8 +36,8 @@ export async function outlineOf({ files }: FilesConfig, file: DropFile): Promise
   await readRecords(
     file.path,
     () => false,
-    ({ names }) => {
-      columns = names.map((name) => ({ name, cells: [] }));
+    ({ written }) => {
+      columns = written.map((name) => ({ name: name.replaceAll('"', '').trim(), cells: [] }));
       return (cells) => {
         for (const [at, cell] of cells.entries()) if (cell.trim()) columns[at]?.cells.push(cell.trim());
         if (++rows === SAMPLED_ROWS) throw new Sampled();

@@ -1,0 +1,53 @@
+import { readFileSync, statSync } from 'node:fs';
+import { z } from 'zod';
+import { refuse } from '../config/problems.js';
+import { DAY, type Duration, HOUR, MINUTE } from '../freshness/time.js';
+
+export const PERIODS = { day: DAY, hour: HOUR, minute: MINUTE } as const;
+
+/** About the longest text that Node can hold. */
+const MOST_BYTES = 500_000_000;
+
+const threshold = z
+  .object({ count: z.number().nonnegative().nullish(), period: z.enum(['minute', 'hour', 'day']).nullish() })
+  .nullish()
+  .transform((given): Duration | null =>
+    given?.period && typeof given.count === 'number' ? given.count * PERIODS[given.period] : null,
+  );
+
+const source = z.object({
+  unique_id: z.string(),
+  source_name: z.string(),
+  name: z.string(),
+  relation_name: z.string().nullish(),
+  loaded_at_field: z.string().nullish(),
+  loaded_at_query: z.string().nullish(),
+  freshness: z.object({ warn_after: threshold, error_after: threshold, filter: z.string().nullish() }).nullish(),
+  config: z.object({ event_time: z.string().nullish() }).nullish(),
+});
+
+const manifest = z.object({
+  metadata: z.object({ dbt_schema_version: z.string().includes('/manifest/'), adapter_type: z.string().nullish() }),
+  sources: z.record(z.string(), source),
+  disabled: z.record(z.string(), z.unknown()).nullish(),
+});
+
+export type Manifest = z.output<typeof manifest>;
+export type DbtSource = z.output<typeof source>;
+
+export function readManifest(file: string): Manifest {
+  const fail = (message: string): never =>
+    refuse([{ file, line: null, message: `${message} Give target/manifest.json, which dbt parse writes.` }]);
+  let data: unknown;
+  try {
+    if (statSync(file).size > MOST_BYTES) throw new RangeError('it is over the limit of 500 MB');
+    data = JSON.parse(new TextDecoder().decode(readFileSync(file)));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (error instanceof SyntaxError) fail('Is not JSON.');
+    fail(`Cannot be read: ${code === 'ENOENT' ? 'there is no such file' : message}.`);
+  }
+  const parsed = manifest.safeParse(data);
+  const [issue] = parsed.error?.issues ?? [];
+  return parsed.data ?? fail(`Is not a dbt manifest (${issue?.path.join('.') || 'top level'}: ${issue?.message}).`);
+}

@@ -1,0 +1,50 @@
+import { roleOf, type TimeRole, wordsOfName } from '../../config/column-roles.js';
+import type { Outline } from '../../sources/source.js';
+
+/** A table's columns by the part that they would play in a feed. */
+export interface Columns {
+  show: string | null;
+  event: string | null;
+  modified: string | null;
+  load: string | null;
+}
+
+const SHOW =
+  /^(show|tradeshow|expo|exhibition|conference|convention|fair|festival|event)_?(slug|code|key|id|ref|name)?$/;
+const FEED_LIKE = /regist|scan|ticket|order|payment|lead|attend|badge|booking|check_?in|sale|exhibitor|sign_?up|donat/;
+const PLUMBING = /^_|(^|_)(migrations?|runs?|jobs?|audit|logs?|tmp|temp|backup|bak|old|state|schema|test)(_|$)/;
+const CREATION = /creat|^(timestamp|time|at|ts|date|datetime)$/;
+
+/** Likeliest first: a time of day before a date, and then by how plainly its name says so. */
+function timesOf({ columns }: Outline, ...roles: TimeRole[]): string[] {
+  const rank = ({ name, time }: Outline['columns'][number]): number =>
+    (time === 'date' ? 10 : 0) + 2 * roles.indexOf(roleOf(name)) + (CREATION.test(wordsOfName(name)) ? 0 : 1);
+  const times = columns.filter(({ name, time }) => time && roles.includes(roleOf(name)));
+  return times.sort((a, b) => rank(a) - rank(b)).map(({ name }) => name);
+}
+
+/** Columns that are named as if they held a show. "event" means other things too, and an id is no name to type. */
+export function showColumnsOf({ columns }: Outline): string[] {
+  const names = columns.filter(({ name, time }) => !time && SHOW.test(wordsOfName(name))).map(({ name }) => name);
+  const doubt = (name: string): number => 2 * Number(/^event/i.test(name)) + Number(/id$/i.test(name));
+  return names.sort((a, b) => doubt(a) - doubt(b));
+}
+
+export function proposedTimes(outline: Outline): Omit<Columns, 'show'> {
+  const [event = null] = timesOf(outline, 'event', 'unclear');
+  const [load = null] = timesOf(outline, 'load');
+  return { event, modified: event ? null : (timesOf(outline, 'modified')[0] ?? null), load };
+}
+
+/** The tables that could be feeds, likeliest first, and of those the ones worth watching unasked. */
+export function likelyFeeds(outlines: readonly Outline[]): { possible: Outline[]; likely: Outline[] } {
+  const score = (outline: Outline): number =>
+    PLUMBING.test(outline.name.toLowerCase())
+      ? -1
+      : 2 * Number(showColumnsOf(outline).length > 0) + Number(FEED_LIKE.test(wordsOfName(outline.name)));
+  const possible = outlines
+    .filter((outline) => timesOf(outline, 'event', 'unclear', 'modified').length > 0)
+    .sort((a, b) => score(b) - score(a));
+  const least = possible.some((outline) => score(outline) > 0) ? 1 : 0;
+  return { possible, likely: possible.filter((outline) => score(outline) >= least) };
+}
