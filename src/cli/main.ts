@@ -2,7 +2,6 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { loadDotenv } from '../config/dotenv.js';
-import { exitCodeFor } from './failure.js';
 
 const { version, description } = createRequire(import.meta.url)('showfresh/package.json');
 const program = new Command('showfresh').description(description).version(version).exitOverride();
@@ -117,8 +116,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  process.exitCode = error instanceof CommanderError ? error.exitCode && 2 : exitCodeFor(error);
-}
+program.parseAsync().catch(async (error: unknown) => {
+  process.exitCode =
+    error instanceof CommanderError ? error.exitCode && 2 : (await import('./failure.js')).exitCodeFor(error);
+});

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { closesAt, type Edition } from '../freshness/calendar.js';
 import { isoDay } from '../freshness/time.js';
 import { type DateOrder, dayIn, instantOf, orderShownBy, type Stamp, StampReader } from './dates.js';

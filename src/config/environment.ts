@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { findingsOf, oneOf, text, wholeNumber } from './fields.js';
 import { refuse } from './problems.js';
 import { secret, urlWithSecrets } from './secrets.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { AUTO, type Expectation, flat, type Rung, STANDARD } from '../freshness/expectation.js';
 import { duration, either, isMapping, mapping, oneOf, readAs, wholeNumber } from './fields.js';
 import { BadValue, readDuration } from './values.js';

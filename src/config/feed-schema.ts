@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Tier } from '../freshness/result.js';
 import type { CheckSettings, Column, Feed } from './config.js';
 import { readDay } from './dates.js';

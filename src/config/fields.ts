@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Duration } from '../freshness/time.js';
 import { suggest } from './problems.js';
 import { BadValue, readDuration, readZone } from './values.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { editionSchema } from './editions.js';
 import { feedSchema } from './feed-schema.js';
 import { FORMS, text } from './fields.js';

@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { calendarOf } from '../freshness/calendar.js';
 import { isZone } from '../freshness/time.js';
 import { calendarFindings } from './calendar-references.js';

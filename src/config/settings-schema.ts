@@ -1,5 +1,5 @@
 import { CronExpressionParser } from 'cron-parser';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DAY, HOUR, MINUTE, SECOND } from '../freshness/time.js';
 import type { SourceConfig } from './config.js';
 import type { DateOrder } from './dates.js';

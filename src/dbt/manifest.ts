@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { refuse } from '../config/problems.js';
 import { DAY, type Duration, HOUR, MINUTE } from '../freshness/time.js';
 

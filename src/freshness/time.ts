@@ -67,7 +67,7 @@ export function offsetAt(at: Instant, zone: string): Duration {
 
 /** Most abbreviations are refused: to Intl, BST is Bangladesh and AST is Alaska. */
 export function isZone(name: string): boolean {
-  return /^([a-z].{3,}|UTC|GMT|[CEW]ET)$/i.test(name) && IANAZone.isValidZone(name);
+  return /^([a-z].{3,}|UTC|GMT|[CEW]ET)$/i.test(name) && IANAZone.create(name).isValid;
 }
 
 export function toWall(at: Instant, zone: string): WallTime {

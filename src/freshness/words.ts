@@ -23,7 +23,7 @@ export function dayText(day: Day): string {
 }
 
 export function countText(count: number, noun: string): string {
-  return `${count.toLocaleString('en-GB')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${count < 1000 ? count : count.toLocaleString('en-GB')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function daysToOpenText(days: number): string {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Feed } from '../config/config.js';
+import type { CheckSettings, Feed } from '../config/config.js';
 import { forecastNotes, SHORTEST_LEARNED, withForecast } from '../freshness/auto/windows.js';
 import { closesAt, daysToOpen } from '../freshness/calendar.js';
 import { doubtFromStrayRows } from '../freshness/calendar-findings.js';
@@ -12,7 +12,7 @@ import { idleByCalendar, NO_EDITION, unknownVerdict, type Verdict, verdictOf } f
 import { timeText } from '../freshness/words.js';
 import type { Sources } from '../sources/open.js';
 import { type FeedReading, type Moment, SourceError } from '../sources/source.js';
-import { type Check, idOf, strayWatch, type Target, targetAt } from './checks.js';
+import { type Check, strayWatch, type Target, targetAt } from './checks.js';
 import type { AutoCheck, Learners, Outlook } from './learners.js';
 
 export interface Readers {
@@ -50,9 +50,18 @@ export function replayMoment(at: Instant, present: Instant): Moment {
   return { horizon: at, futureAfter: Math.max(at, present) + CLOCK_SKEW, replay: true };
 }
 
-function ruleIdOf({ settings: { rule, tier } }: Check): string {
-  const { expect, hours, days } = rule;
-  return createHash('sha1').update(JSON.stringify({ expect, hours, days, tier })).digest('hex').slice(0, 12);
+const ruleIds = new WeakMap<CheckSettings, string>();
+
+function ruleIdOf({ settings }: Check): string {
+  const { expect, hours, days } = settings.rule;
+  const id =
+    ruleIds.get(settings) ??
+    createHash('sha1')
+      .update(JSON.stringify({ expect, hours, days, tier: settings.tier }))
+      .digest('hex')
+      .slice(0, 12);
+  ruleIds.set(settings, id);
+  return id;
 }
 
 function resultOf(check: Check, plan: Plan | null, verdict: Verdict, loads: Loads, now: Instant): Result {
@@ -61,9 +70,20 @@ function resultOf(check: Check, plan: Plan | null, verdict: Verdict, loads: Load
   const phase = plan && phaseAt(plan, now);
   const finite = (at: Instant | undefined): Instant | null => (at !== undefined && Number.isFinite(at) ? at : null);
   const shown = edition ?? check.editions.at(-1);
+  const { status, cause, window, warn, lastEventAt, dueAt, missedLoads, idle, error } = verdict;
+  // Key by key, since a spread before so many keys is thirty times slower.
   return {
-    ...idOf(check),
-    ...verdict,
+    feed: feed.name,
+    show: check.show,
+    status,
+    cause,
+    window,
+    warn,
+    lastEventAt,
+    dueAt,
+    missedLoads,
+    idle,
+    error,
     notes: feed.timedByLoad ? [LOAD_TIME_ONLY, ...verdict.notes] : verdict.notes,
     checkedAt: now,
     showName: shown?.name ?? null,

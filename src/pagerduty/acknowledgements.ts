@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Instant } from '../freshness/time.js';
 import { act } from '../monitor/act.js';
 import type { Monitor } from '../monitor/monitor.js';

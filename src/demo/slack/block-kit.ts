@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 // Slack's documented limits, for the blocks that Showfresh uses. Anything else is refused.
 

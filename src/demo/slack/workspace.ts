@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Block, type Modal, messageSchema, viewSchema } from './block-kit.js';
 
 export interface Posted {

@@ -1,6 +1,5 @@
 import { stat } from 'node:fs/promises';
 import { dirname, relative, resolve } from 'node:path';
-import { glob } from 'tinyglobby';
 import type { FilesConfig } from '../../config/config.js';
 import type { Note } from '../../freshness/reading.js';
 import { CLOCK_SKEW } from '../../freshness/reading.js';
@@ -26,6 +25,7 @@ export function isDropFolder({ files }: FilesConfig): boolean {
 /** Oldest first. */
 export async function listFiles(source: FilesConfig, { horizon, replay }: Moment): Promise<DropFile[]> {
   const { files: pattern, folder } = source;
+  const { glob } = await import('tinyglobby');
   const paths = isDropFolder(source)
     ? await glob(pattern.replace(/[()]/g, '\\$&'), { cwd: folder, absolute: true, expandDirectories: false })
     : [resolve(folder, pattern)];

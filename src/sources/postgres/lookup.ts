@@ -1,3 +1,4 @@
+import { type Duration, MINUTE } from '../../freshness/time.js';
 import type { Moment, Since, Watch } from '../source.js';
 import { Conditions } from '../sql/conditions.js';
 import type { Layout, Lookup } from '../sql/engine.js';
@@ -11,6 +12,7 @@ import { selectTimes } from '../sql/times.js';
 
 /** How far back through each show's rows to look for earlier loads. */
 const NEWEST_ROWS = 5000;
+const JUST_LOADED: Duration = 7 * MINUTE;
 
 /** Hops through the index from one show to the next. The values keep their own type, so that lookups use it too. */
 function showValuesSql({ table, show }: Layout): string {
@@ -54,7 +56,7 @@ function newestSql(layout: Layout, watches: readonly Watch[], moment: Moment): s
     where sf_watched or (select true from ${table} where ${ofShow} order by ${clocks[0].sql} desc limit 1)`;
 }
 
-/** Steps down from one load to the next. The first step searches further, in case older rows were loaded again. */
+/** Steps down from one load to the next. If the newest rows show no recent load, older ones may have been loaded again. */
 function loadsSql(layout: Layout, load: TimeColumn, watches: Watch[], moment: Moment, count: number): string {
   const { dialect, table, show, clocks } = layout;
   const seen = new Conditions(layout, watches, moment).seen(clocks[0]);
@@ -64,9 +66,12 @@ function loadsSql(layout: Layout, load: TimeColumn, watches: Watch[], moment: Mo
     order by ${clocks[0].sql} desc limit ${NEWEST_ROWS}`;
   const newestAmong = (some: string): string =>
     `(select max(sf_load) from sf_shows, lateral (select sf_load from (${newestRows}) as sf_rows ${some}) as sf_some)`;
+  const lately = load.startingAt(moment.horizon - JUST_LOADED, watches[0]?.zone ?? 'UTC');
+  const searched = newestAmong(`limit ${Math.ceil(SEARCHED_ROWS / watches.length)}`);
   return `
     with recursive ${showValuesSql(layout)}, sf_loads (sf_at, sf_count) as (
-      select ${newestAmong(`limit ${count > 1 ? Math.ceil(SEARCHED_ROWS / watches.length) : 1}`)}, 1
+      select case when sf_tip >= ${lately} or ${count === 1} then sf_tip else ${searched} end, 1
+      from (select ${newestAmong('limit 1')} offset 0) as sf_tips (sf_tip)
       union all select ${newestAmong('where sf_load < sf_at limit 1')}, sf_count + 1
       from sf_loads where sf_at is not null and sf_count < ${count})
     select ${dialect.seconds('sf_at')} as sf_seconds from sf_loads`;
