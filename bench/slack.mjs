@@ -10,7 +10,7 @@ import { generate, generateHistory, pool, six, url, writeConfig } from './data.m
 import { MAIN, ms, node, once, percentile, report, timed } from './measure.mjs';
 
 const SAMPLES = 200;
-const SWEEP_EVERY = 5000;
+const SWEEP_EVERY = 3000;
 const ANSWERS = ['feed0 show-7', '', 'feed0 show-7 yesterday', 'digest', 'report', 'calendar', 'buggy', 'snoozes'];
 
 /** `showfresh start` in a process of its own, with two years of history. */
@@ -49,13 +49,13 @@ async function running(shows, tables, storeUrl, work, options = {}) {
   };
 }
 
-/** The times to an ack, of requests that are spread over the first second of each sweep. */
+/** The times to an ack, of requests that are spread over the first half second of each sweep. */
 async function acks({ page, person }) {
   const [commands, buttons] = [[], []];
   const { value } = page.blocks.find(({ type }) => type === 'actions').elements[1].options[0];
   while (commands.length < SAMPLES) {
     await sleep(SWEEP_EVERY - (Date.now() % SWEEP_EVERY));
-    for (let request = 0; request < 20; request++) {
+    for (let request = 0; request < 10; request++) {
       commands.push(await once(() => person.type('C0ALERTS', '/fresh feed0 show-7')));
       await sleep(20);
       buttons.push(await once(() => person.press(page, 'snooze', value)));

@@ -15,7 +15,7 @@ rmSync('dist', { recursive: true, force: true });
 const built = await Promise.all([
   build({
     ...common,
-    entryPoints: ['src/cli/main.ts'],
+    entryPoints: { main: 'src/cli/main.ts', 'embedded-thread': 'src/store/embedded-thread.ts' },
     outdir: 'dist/cli',
     platform: 'node',
     format: 'esm',

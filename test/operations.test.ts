@@ -77,9 +77,9 @@ test('a store that is unreachable is told of once, swallows no click, and is car
   await world.addBot();
   await world.step();
   const [page] = world.pages;
-  const spies = (['query', 'transaction'] as const).map((method) =>
-    vi.spyOn(world.store, method).mockRejectedValue(new Error('refused')),
-  );
+  const { store } = world;
+  const spies = [vi.spyOn(store, 'query'), vi.spyOn(store, 'exclusively'), vi.spyOn(store.inbox, 'put')];
+  for (const spy of spies) spy.mockRejectedValue(new Error('refused'));
   for (let second = 0; second < 60; second += 5) {
     world.now += 5 * SECOND;
     for (const bot of world.bots) await bot.step();

@@ -4,25 +4,80 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { checksOf } from '../src/monitor/checks.js';
 import { evaluateFeed } from '../src/monitor/evaluate.js';
 import { recordResults } from '../src/monitor/record.js';
+import { migrate } from '../src/store/migrate.js';
+import { oneSessionStore } from '../src/store/one-session.js';
 import { openStore } from '../src/store/open.js';
+import { openDurably, sessionOf } from '../src/store/pglite.js';
+import { latestResults } from '../src/store/results.js';
+import { change } from '../src/store/store.js';
 import { onRealPostgres } from './support/database.js';
-import { at, folderWith } from './support/files.js';
-import { useWorld } from './support/world.js';
+import { at, folderWith, manyShows } from './support/files.js';
+import { read, useWorld } from './support/world.js';
 
 const start = useWorld();
 
 test('the embedded store syncs each commit to disk, and refuses a newer schema', async () => {
-  const config = join(folderWith({}), 'showfresh.yml');
-  const store = await openStore(null, config);
+  const folder = folderWith({});
+  fs.mkdirSync(join(folder, '.showfresh'));
+  const store = oneSessionStore(sessionOf(await openDurably(join(folder, '.showfresh/data'))));
+  await migrate(store);
   const fsync = vi.spyOn(fs, 'fsyncSync');
   onTestFinished(() => fsync.mockRestore());
   for (const version of [901, 902, 903]) {
     fsync.mockClear();
-    await store.transaction((sql) => sql.query('insert into showfresh.migrations (version) values ($1)', [version]));
+    await change(store, (sql) => sql.query('insert into showfresh.migrations (version) values ($1)', [version]));
     expect(fsync).toHaveBeenCalled();
   }
   await store.close();
-  await expect(openStore(null, config)).rejects.toThrow('The store is at version 903');
+  await expect(openStore(null, join(folder, 'showfresh.yml'))).rejects.toThrow('The store is at version 903');
+});
+
+test('an embedded store that cannot be opened says so, and lets go of its lock', async () => {
+  const folder = folderWith({});
+  fs.mkdirSync(join(folder, '.showfresh'));
+  fs.writeFileSync(join(folder, '.showfresh/data'), 'not a folder');
+  await expect(openStore(null, join(folder, 'showfresh.yml'))).rejects.toThrow(/cannot be opened: (?!\[birpc)/);
+  expect(fs.existsSync(join(folder, '.showfresh/lock'))).toBe(false);
+});
+
+test('a click that a crash left in the inbox is applied once, before anybody is escalated to', async () => {
+  const world = await start('03-01 08:00', { config: { paging: { escalate_to: 'S0ONCALL' } } });
+  await world.step();
+  const click = { incidentId: 1, action: { kind: 'snooze', length: 3_600_000 }, by: 'U0ONE', at: world.now };
+  await Promise.all([world.store.inbox.put(click), world.store.inbox.put(click)]);
+  world.news();
+  await world.run('50m');
+  expect([world.news(), await world.store.inbox.list()]).toEqual([[], []]);
+  expect(read(world.pages[0]).match(/Snoozed by/g)).toHaveLength(1);
+});
+
+test('a store from before results were stored in parts keeps them whole', async () => {
+  const world = await start('03-01 08:00', { shows: manyShows(2) });
+  await world.row('show-0');
+  await world.step();
+  const before = await latestResults(world.store, null);
+  const released = fs.readdirSync('sql').sort().slice(0, 5);
+  await world.store.script(`
+    update showfresh.checks c set result = l.result from showfresh.latest l where (l.feed, l.show) = (c.feed, c.show);
+    alter schema showfresh rename to newer; create schema showfresh; create table showfresh.migrations (version bigint primary key);
+    ${released.map((name) => fs.readFileSync(`sql/${name}`, 'utf8')).join('')}
+    insert into showfresh.migrations values (${released.length});
+    insert into showfresh.checks select * from newer.checks; drop schema newer cascade`);
+  await migrate(world.store);
+  expect(await latestResults(world.store, null)).toEqual(expect.arrayContaining(before));
+  expect(before.map(({ result }) => result.status).sort()).toEqual(['fresh', 'stale']);
+});
+
+test('a check that a sweep lacks does not borrow its freshness', async () => {
+  const world = await start('03-01 08:00', { shows: manyShows(2) });
+  await Promise.all([world.row('show-0'), world.row('show-1')]);
+  await world.step();
+  const { monitor } = world;
+  world.now = at('03-01 10:00');
+  const { results } = await evaluateFeed(monitor, monitor.config.feeds[0], checksOf(monitor).slice(0, 1), world.now);
+  await recordResults(world.store, monitor.config, results);
+  expect((await world.ask('show-0')).text).toMatch(/^Fresh/);
+  expect((await world.ask('show-1')).text).toMatch(/^Cannot check: sweeps have stopped/);
 });
 
 test.runIf(onRealPostgres)('processes that start together migrate once', async () => {

@@ -152,7 +152,7 @@ describe('the live bot with auto', () => {
     await world.step();
     expect(read(await world.ask('expo'))).toMatch(/Fresh.*too few rows to learn from yet.*first edition/s);
     await world.database.run('truncate raw.rows');
-    await world.run('10m');
+    await world.run('30m');
     expect((await world.ask('expo')).text).toMatch(/^Idle: no rows yet/);
   });
 

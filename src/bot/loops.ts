@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Feed } from '../config/config.js';
 import { SECOND } from '../freshness/time.js';
+import { actOnAbandoned } from '../monitor/act.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { dueRoutines, runRoutine } from '../monitor/routine.js';
 import { claimDueFeed, sweepFeed } from '../monitor/sweep.js';
@@ -49,11 +50,10 @@ export class Loops {
         const feed = await claimDueFeed(monitor, [...waiting]);
         if (!feed) return;
         waiting.delete(feed);
-        heard ??= this.hearPager();
+        heard ??= Promise.all([this.hearPager(), jobs.once('abandoned clicks', () => actOnAbandoned(monitor))]);
         void jobs.once(jobOf(feed), async () => {
           await heard;
-          await sweepFeed(monitor, feed);
-          void this.deliver();
+          if (await sweepFeed(monitor, feed)) void this.deliver();
         });
       }
     });

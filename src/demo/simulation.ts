@@ -9,8 +9,9 @@ import { type Duration, HOUR, type Instant, MINUTE, WEEK } from '../freshness/ti
 import { type Monitor, watching } from '../monitor/monitor.js';
 import { nextRun } from '../monitor/schedule.js';
 import { makeFeedsDue } from '../store/due.js';
-import { pgliteStore } from '../store/embedded.js';
 import { migrate } from '../store/migrate.js';
+import { oneSessionStore } from '../store/one-session.js';
+import { sessionOf } from '../store/pglite.js';
 import { Company, FEEDS } from './company.js';
 import { type LocalPostgres, startLocalPostgres } from './postgres.js';
 import { CHANNEL, type DemoCommand, type DemoReply, type DemoState, VISITOR } from './protocol.js';
@@ -56,7 +57,7 @@ export class Simulation {
     const company = new Company(postgres.url, watched.calendar);
     await company.open();
     const slack = await new StandIn([CHANNEL], clock).start();
-    const store = pgliteStore(await PGlite.create());
+    const store = oneSessionStore(sessionOf(await PGlite.create()));
     await migrate(store);
     const monitor = { ...watched, store, clock, postEvery: 0 };
     const access = { botToken: TOKENS.bot, apiUrl: slack.apiUrl, transport: { appToken: TOKENS.app } };

@@ -59,7 +59,10 @@ function doubtFromSilence(result: Result, others: readonly Result[]): Note[] {
 }
 
 export function withDoubts(results: readonly Result[], others: readonly Result[]): Result[] {
-  return results.map((result) => ({ ...result, notes: [...doubtFromSilence(result, others), ...result.notes] }));
+  return results.map((result) => {
+    const doubts = doubtFromSilence(result, others);
+    return doubts.length > 0 ? { ...result, notes: [...doubts, ...result.notes] } : result;
+  });
 }
 
 /** What the dates and the results say of the calendar. */

@@ -68,17 +68,26 @@ export function tighterSteps({ steps }: Plan): Step[] {
   return steps.filter(({ rung }, index) => (rung.within ?? Infinity) < (steps[index - 1]?.rung.within ?? Infinity));
 }
 
+// An edition's days are the same for every feed and every sweep.
+const phaseDays = new WeakMap<Edition, Instant[]>();
+
+function phaseDaysOf(edition: Edition): Instant[] {
+  const known = phaseDays.get(edition);
+  if (known) return known;
+  const showDays = Array.from({ length: edition.closes - edition.opens + 1 }, (_, index) => -index);
+  const starts = [...PHASE_DAYS, ...showDays].map((days) => startOfDay(edition.opens - days, edition.zone));
+  phaseDays.set(edition, starts);
+  return starts;
+}
+
 /** A new phase means higher stakes: it renews an incident's pages and ends snoozes. */
 export function phaseAt(plan: Plan, now: Instant): Span {
-  const { edition, zone } = plan;
+  const { edition } = plan;
   if (!edition) return { from: -Infinity, until: Infinity };
-  const showDays = Array.from({ length: edition.closes - edition.opens + 1 }, (_, index) => -index);
-  const starts = [
-    ...tighterSteps(plan).map(({ from }) => from),
-    ...[...PHASE_DAYS, ...showDays].map((days) => startOfDay(edition.opens - days, zone)),
-  ];
-  return {
-    from: Math.max(...starts.filter((start) => start <= now)),
-    until: Math.min(plan.steps.at(-1)?.until ?? closesAt(edition), ...starts.filter((start) => start > now)),
-  };
+  const phase = { from: -Infinity, until: plan.steps.at(-1)?.until ?? closesAt(edition) };
+  for (const start of phaseDaysOf(edition).concat(tighterSteps(plan).map(({ from }) => from))) {
+    if (start <= now) phase.from = Math.max(phase.from, start);
+    else phase.until = Math.min(phase.until, start);
+  }
+  return phase;
 }

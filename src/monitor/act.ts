@@ -1,3 +1,4 @@
+import { type Duration, type Instant, SECOND } from '../freshness/time.js';
 import { incidentById } from '../store/incidents.js';
 import { change } from '../store/store.js';
 import { type Action, type Refusal, respondTo } from '../triage/actions.js';
@@ -7,12 +8,37 @@ import type { Monitor } from './monitor.js';
 import { recordEvent } from './notices.js';
 import { sweepFeed } from './sweep.js';
 
-/** Records what somebody did about an incident. Null if it was done; otherwise why not. */
-export function act(monitor: Monitor, incidentId: number, action: Action, by: string): Promise<Refusal | null> {
+interface Click {
+  incidentId: number;
+  action: Action;
+  by: string;
+  at: Instant;
+}
+
+/** By then, whoever took a click has applied it or has died. */
+const ABANDONED_AFTER: Duration = 10 * SECOND;
+
+/**
+ * Records what somebody did about an incident. Null if it was done; otherwise why not.
+ * @param alreadySince An answer of theirs from then on is this one, or has replaced it.
+ */
+export function act(
+  monitor: Monitor,
+  incidentId: number,
+  action: Action,
+  by: string,
+  alreadySince: Instant = Infinity,
+): Promise<Refusal | null> {
   return change(monitor.store, async (sql) => {
     const now = monitor.clock();
     const incident = await incidentById(sql, incidentId);
     if (!incident) return { refused: 'ended' };
+    if (
+      incident.events.some(
+        (event) => 'by' in event && event.by === by && event.kind !== 'checked' && event.at >= alreadySince,
+      )
+    )
+      return null;
     const response = respondTo(incident, action, by, now);
     if ('refused' in response) return response;
     await recordEvent(sql, monitor, incidentId, response, now);
@@ -20,6 +46,32 @@ export function act(monitor: Monitor, incidentId: number, action: Action, by: st
       await reviewStrikes(sql, monitor, incident.members, now);
     return null;
   });
+}
+
+/** As `act`, for a click that must be confirmed at once. @param received Called when no crash can lose it. */
+export async function actPromptly(
+  monitor: Monitor,
+  incidentId: number,
+  action: Action,
+  by: string,
+  received: () => Promise<void>,
+): Promise<Refusal | null> {
+  const { inbox } = monitor.store;
+  const id = await inbox.put({ incidentId, action, by, at: monitor.clock() } satisfies Click);
+  await received();
+  const refusal = await act(monitor, incidentId, action, by);
+  await inbox.remove(id);
+  return refusal;
+}
+
+/** Applies the clicks that a crash or an outage left in the inbox. */
+export async function actOnAbandoned(monitor: Monitor, age: Duration = ABANDONED_AFTER): Promise<void> {
+  const { inbox } = monitor.store;
+  const left = (await inbox.list<Click>()).filter(({ click }) => monitor.clock() - click.at >= age);
+  for (const { id, click } of left.sort((a, b) => a.click.at - b.click.at)) {
+    await act(monitor, click.incidentId, click.action, click.by, click.at);
+    await inbox.remove(id);
+  }
 }
 
 /** Sweeps an incident's feeds out of turn, and gives the incident as it then stands. */

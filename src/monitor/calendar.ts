@@ -35,15 +35,20 @@ export async function readCalendar(config: Config, sources: Sources): Promise<Ca
   return calendar;
 }
 
+const lastParsed = new WeakMap<Config, { text: string; calendar: Calendar }>();
+
 /** As it stands now, where `readCalendar` gives a file as it was when the config was loaded. */
 export async function rereadCalendar(config: Config, sources: Sources): Promise<Calendar> {
   const file = 'file' in config.calendar && config.calendar.file;
   if (!file) return readCalendar(config, sources);
-  const { editions, problems } = readCalendarCsv(file, readCalendarFile(file), config);
+  const [known, text] = [lastParsed.get(config), readCalendarFile(file)];
+  if (known?.text === text) return known.calendar;
+  const { editions, problems } = readCalendarCsv(file, text, config);
   if (problems.length > 0) refuse(problems);
   const calendar = calendarOf(editions);
   const findings = calendarFindings(config.feeds, calendar);
   if (findings.length > 0) refuse(findings.map(config.locate));
+  lastParsed.set(config, { text, calendar });
   return calendar;
 }
 

@@ -163,10 +163,10 @@ export async function evaluateFeed(
   if (watched.length + strays.length === 0) return { results, answered: null, keys: [] };
 
   const pair = (readings: Reading[]): Read[] =>
-    watched.map((each, index) => {
+    watched.map(({ check, plan, watch }, index) => {
       const reading = readings[index];
       if (!reading) throw new Error(`Source ${feed.source} left out a reading`);
-      return { ...each, reading, lastEventAt: reading.lastEventAt };
+      return { check, plan, watch, reading, lastEventAt: reading.lastEventAt };
     });
   const isAuto = ({ plan }: Target): boolean => plan.rule.expect.kind === 'auto';
   const wantsLoads = (readings: Reading[]): boolean =>
@@ -195,11 +195,9 @@ export async function evaluateFeed(
         const doubts = result.onlyAtShow
           ? doubtFromStrayRows(feed.name, editions.get(result.show) ?? [], newest, now)
           : [];
-        return {
-          ...result,
-          notes: [...doubts, ...notes, ...result.notes],
-          ...(answered === earlier && { readAt: answered.at }),
-        };
+        result.notes = [...doubts, ...notes, ...result.notes];
+        if (answered === earlier) result.readAt = answered.at;
+        return result;
       },
     );
     return { results: annotated, answered, keys };

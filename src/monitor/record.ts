@@ -56,7 +56,7 @@ export async function recordResults(
     return { result, unknownSweeps: result.status === 'unknown' ? (before?.unknownSweeps ?? 0) + 1 : 0 };
   });
   await recordChanges(sql, changes, hypothetical);
-  await saveResults(sql, stored);
+  await saveResults(sql, stored, [...previous.values()]);
 
   const newestEvent = Math.max(...results.map(({ lastEventAt }) => lastEventAt ?? -Infinity));
   const newestLoad = results.find(({ loads }) => loads.times.length > 0)?.loads.times[0];

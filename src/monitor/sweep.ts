@@ -2,8 +2,7 @@ import type { Feed } from '../config/config.js';
 import { withDoubts } from '../freshness/calendar-findings.js';
 import { type CheckId, keyOf, sameCheck } from '../freshness/result.js';
 import type { Instant } from '../freshness/time.js';
-import { saveStrangers } from '../store/calendar.js';
-import { beginSchedules, claimFeed, makeFeedsDue, markSwept, sweptAt } from '../store/due.js';
+import { beginSchedules, claimFeed, makeFeedsDue, markSwept } from '../store/due.js';
 import { clearFlags, raisedFlags } from '../store/flags.js';
 import {
   createIncident,
@@ -70,7 +69,8 @@ async function announceEndedSnoozes(
     await announce(sql, { kind: 'snoozes_ended', channel: channelOf(monitor, feed.name), ended }, now);
 }
 
-async function triage(sql: Sql, monitor: Monitor, feed: Feed, stored: StoredResult[]): Promise<void> {
+/** True if any incident moved. */
+async function triage(sql: Sql, monitor: Monitor, feed: Feed, stored: StoredResult[]): Promise<boolean> {
   const now = monitor.clock();
   const { paging } = monitor.config;
   // The source's other feeds belong on the same page, though each has its own sweep.
@@ -104,31 +104,38 @@ async function triage(sql: Sql, monitor: Monitor, feed: Feed, stored: StoredResu
     ),
   ];
   await reviewStrikes(sql, monitor, toReview, now);
+  return moves.length > 0;
 }
 
 /** The first sweep after any kind of downtime finds the gap, so it is told once. */
-async function announceBlindness(sql: Sql, { config, slack }: Monitor, now: Instant): Promise<void> {
-  const from = Math.max(...(await sweptAt(sql)).values());
-  if (from === -Infinity || now - from <= shelfLife(config)) return;
+async function announceBlindness(
+  sql: Sql,
+  { config, slack }: Monitor,
+  from: Instant | null,
+  now: Instant,
+): Promise<void> {
+  if (from === null || now - from <= shelfLife(config)) return;
   await announce(sql, { kind: 'blind', channel: slack.alerts, span: { from, until: now }, zone: config.timezone }, now);
 }
 
-/** Reads a feed, then stores its results, their effect on incidents and the messages owed in one transaction. */
-export async function sweepFeed(monitor: Monitor, feed: Feed, insist: boolean = false): Promise<void> {
+/**
+ * Reads a feed, then stores its results, their effect on incidents and the messages owed in one transaction.
+ * True if an incident began or ended.
+ */
+export async function sweepFeed(monitor: Monitor, feed: Feed, insist: boolean = false): Promise<boolean> {
   const { calendar, clock } = monitor;
   const beganAt = clock();
   const { results, keys, kept } = await poll(monitor, feed, beganAt, insist);
   const others = await witnessesFor(monitor, feed, results);
-  await change(monitor.store, async (sql) => {
+  return change(monitor.store, async (sql) => {
     // After a reload these may be checks that no longer exist. Every feed is due again anyway.
-    if (monitor.calendar !== calendar || !monitor.config.feeds.includes(feed)) return;
+    if (monitor.calendar !== calendar || !monitor.config.feeds.includes(feed)) return false;
     const stored = await recordResults(sql, monitor.config, withDoubts(results, others));
-    if (!stored) return;
-    if (results.some(({ error }) => error === null))
-      await saveStrangers(sql, feed.name, showsNotInCalendar(feed, keys, monitor));
-    await announceBlindness(sql, monitor, beganAt);
-    await markSwept(sql, feed.name, clock(), kept);
-    await triage(sql, monitor, feed, stored);
+    if (!stored) return false;
+    const strangers = results.some(({ error }) => error === null) ? showsNotInCalendar(feed, keys, monitor) : null;
+    const lastSweep = await markSwept(sql, feed.name, { at: clock(), kept, strangers });
+    await announceBlindness(sql, monitor, lastSweep, beganAt);
+    return triage(sql, monitor, feed, stored);
   });
 }
 

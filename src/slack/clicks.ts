@@ -1,5 +1,5 @@
 import { verdictText } from '../freshness/explain.js';
-import { act, checkNow } from '../monitor/act.js';
+import { act, actPromptly, checkNow } from '../monitor/act.js';
 import type { Monitor } from '../monitor/monitor.js';
 import type { Action, Refusal } from '../triage/actions.js';
 import { isOpen, openMembers } from '../triage/incident.js';
@@ -21,8 +21,11 @@ export async function pressAction(
   incidentId: number,
   action: Action,
   user: string,
+  ack?: () => Promise<void>,
 ): Promise<string | null> {
-  const refusal = await act(monitor, incidentId, action, user);
+  const refusal = await (ack
+    ? actPromptly(monitor, incidentId, action, user, ack)
+    : act(monitor, incidentId, action, user));
   return refusal && refusalText(monitor, refusal);
 }
 

@@ -26,6 +26,7 @@ interface Click {
   /** On a repeat in the thread, which is never edited. */
   fromReply: boolean;
   respond: RespondFn;
+  ack(): Promise<void>;
 }
 
 /** Marks a form opened from the Home tab, which must be redrawn afterwards. */
@@ -50,14 +51,14 @@ export function listen(app: App, { monitor, log, teamId, deliver }: Listening): 
     await app.client.views.publish({ user_id: user, view });
   };
 
-  /** @param ackWhen An answer to a page is acked only once it is stored. If it is not, Slack shows the presser an error. */
+  /** @param ackWhen An answer to a page is acked by its handler, once it is stored. If it is not, Slack shows the presser an error. */
   function onClick(
     actionId: string,
     ackWhen: 'first' | 'stored',
     handle: (click: Click) => Promise<string | null>,
   ): void {
     app.action<BlockAction>(actionId, async ({ ack, body, action, respond }) => {
-      if (ackWhen === 'first') await ack();
+      if (ackWhen === 'first' || isOutsider(body)) await ack();
       const value =
         (action.type === 'static_select' ? action.selected_option.value : action.type === 'button' && action.value) ||
         '';
@@ -68,9 +69,9 @@ export function listen(app: App, { monitor, log, teamId, deliver }: Listening): 
         fromHome: body.view?.type === 'home',
         fromReply: Boolean(body.message?.thread_ts && body.message.thread_ts !== body.message.ts),
         respond,
+        ack,
       };
       const notice = isOutsider(body) ? OUTSIDER : await handle(click).catch(failed);
-      if (ackWhen === 'stored' && notice !== FAILED) await ack();
       deliver();
       if (click.fromHome) await publishHome(click.user, notice);
       else if (notice) await privately(respond, say(notice));
@@ -113,13 +114,13 @@ export function listen(app: App, { monitor, log, teamId, deliver }: Listening): 
     return null;
   });
 
-  onClick(ACTIONS.acknowledge, 'stored', async ({ value, user, fromReply }) => {
-    const refusal = await pressAction(monitor, Number(value), { kind: 'acknowledge' }, user);
+  onClick(ACTIONS.acknowledge, 'stored', async ({ value, user, fromReply, ack }) => {
+    const refusal = await pressAction(monitor, Number(value), { kind: 'acknowledge' }, user, ack);
     return refusal ?? (fromReply ? 'Acknowledged. The first message of the thread shows it.' : null);
   });
-  onClick(ACTIONS.snooze, 'stored', async ({ value, user, fromReply }) => {
+  onClick(ACTIONS.snooze, 'stored', async ({ value, user, fromReply, ack }) => {
     const [id = 0, length = 0] = value.split(' ').map(Number);
-    const refusal = await pressAction(monitor, id, { kind: 'snooze', length }, user);
+    const refusal = await pressAction(monitor, id, { kind: 'snooze', length }, user, ack);
     return refusal ?? (fromReply ? 'Snoozed. The first message of the thread says until when.' : null);
   });
   onClick(ACTIONS.checkNow, 'first', ({ value, user }) => pressCheckNow(monitor, Number(value), user));

@@ -34,13 +34,6 @@ export function calendarChangesSince(sql: Sql, since: Instant): Promise<Calendar
   ]);
 }
 
-export async function saveStrangers(sql: Sql, feed: string, findings: readonly CalendarFinding[]): Promise<void> {
-  await sql.query(
-    'update showfresh.feeds set strangers = $2::text::jsonb where feed = $1 and strangers <> $2::text::jsonb',
-    [feed, JSON.stringify(findings)],
-  );
-}
-
 export async function storedStrangers(sql: Sql, feeds: readonly string[]): Promise<CalendarFinding[]> {
   const rows = await sql.query<{ strangers: CalendarFinding[] }>(
     'select strangers from showfresh.feeds where feed = any($1::text[]) order by feed',

@@ -1,6 +1,6 @@
 import { CLOCK_SKEW } from '../freshness/reading.js';
 import type { Duration, Instant } from '../freshness/time.js';
-import { type Sql, time } from './store.js';
+import { json, type Sql, time } from './store.js';
 
 export async function makeFeedsDue(sql: Sql, feeds: readonly string[]): Promise<void> {
   await sql.query(
@@ -33,12 +33,21 @@ export async function claimFeed(
   return row?.feed ?? null;
 }
 
-export async function markSwept(sql: Sql, feed: string, now: Instant, kept: object | null): Promise<void> {
-  await sql.query('update showfresh.feeds set swept_at = $2, kept = $3::text::jsonb where feed = $1', [
-    feed,
-    time(now),
-    kept && JSON.stringify(kept),
-  ]);
+export interface Swept {
+  at: Instant;
+  kept: object | null;
+  /** Null: as they were. */
+  strangers: readonly object[] | null;
+}
+
+/** Gives when any feed was last swept before this. */
+export async function markSwept(sql: Sql, feed: string, { at, kept, strangers }: Swept): Promise<Instant | null> {
+  const [row] = await sql.query<{ before: Instant | null }>(
+    `update showfresh.feeds set swept_at = $2, kept = $3::text::jsonb, strangers = coalesce($4::text::jsonb, strangers)
+     where feed = $1 returning (select max(swept_at) from showfresh.feeds) as before`,
+    [feed, time(at), json(kept), json(strangers)],
+  );
+  return row?.before ?? null;
 }
 
 export async function keptReading<Kept>(sql: Sql, feed: string): Promise<Kept | null> {

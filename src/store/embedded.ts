@@ -1,36 +1,17 @@
-import fs from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { PGlite, type Transaction } from '@electric-sql/pglite';
+import { Worker } from 'node:worker_threads';
+import { createBirpc } from 'birpc';
 import lockfile from 'proper-lockfile';
+import { packageFile } from '../config/package-file.js';
 import { SECOND } from '../freshness/time.js';
-import { PARSERS, type Sql, type Store, StoreError } from './store.js';
+import { folderInbox } from './inbox.js';
+import { oneSessionStore } from './one-session.js';
+import type { EmbeddedSession } from './pglite.js';
+import { type Store, StoreError } from './store.js';
 
-/** Longer than PGlite blocks the event loop on its first start, which keeps the lock from being renewed. */
+/** Longer than a busy process may go without renewing it. */
 const LOCK_STALE_AFTER = 10 * SECOND;
-
-function sqlOn(db: PGlite | Transaction): Sql {
-  return {
-    query: async <Row>(text: string, values?: unknown[]) =>
-      (await db.query<Row>(text, values, { parsers: PARSERS })).rows,
-    script: async (text) => void (await db.exec(text)),
-  };
-}
-
-export function pgliteStore(db: PGlite, release: () => Promise<void> = async () => {}): Store {
-  return {
-    ...sqlOn(db),
-    transaction: (work) => db.transaction((transaction) => work(sqlOn(transaction))),
-    // PGlite runs no autovacuum and no checkpointer.
-    async tidy() {
-      await db.exec('vacuum analyze');
-      await db.exec('checkpoint');
-    },
-    async close() {
-      await db.close();
-      await release();
-    },
-  };
-}
 
 function lockOptions(folder: string): { lockfilePath: string; stale: number } {
   return { lockfilePath: join(folder, 'lock'), stale: LOCK_STALE_AFTER };
@@ -57,38 +38,27 @@ async function lock(folder: string): Promise<() => Promise<void>> {
   }
 }
 
-/** PGlite never calls fsync, so a power cut could lose commits. This gives its files a real one. */
-async function openDurably(dataDir: string): Promise<PGlite> {
-  const startParams = [...PGlite.defaultStartParams.filter((param) => param !== '-F'), '-c', 'wal_sync_method=fsync'];
-  const db = await PGlite.create({ dataDir, startParams });
-  const [{ path = '' } = {}] = (await db.query<{ path?: string }>("select current_setting('data_directory') as path"))
-    .rows;
-  const { node } = db.Module.FS.lookupPath(`${path}/PG_VERSION`, {});
-  // All files of the mount share these operations.
-  Object.assign((node as unknown as { stream_ops: object }).stream_ops, {
-    fsync({ nfd }: { nfd?: number }): number {
-      if (nfd !== undefined) fs.fsyncSync(nfd);
-      return 0;
+function sessionInThread(dataDir: string): EmbeddedSession {
+  const thread = new Worker(packageFile('dist/cli/embedded-thread.js'), { workerData: dataDir });
+  const remote = createBirpc<EmbeddedSession>(
+    {},
+    { post: (message) => thread.postMessage(message), on: (listener) => thread.on('message', listener), timeout: -1 },
+  );
+  thread.on('error', (error) => remote.$close(error)).on('exit', () => remote.$close());
+  return {
+    query: remote.query as EmbeddedSession['query'],
+    script: remote.script,
+    async close() {
+      if (!remote.$closed) await remote.close();
+      await thread.terminate();
     },
-  });
-  return db;
+  };
 }
 
 export async function embeddedStore(folder: string): Promise<Store> {
-  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const inbox = folderInbox(join(folder, 'inbox'));
   const release = await lock(folder);
-  try {
-    const dataDir = join(folder, 'data');
-    if (!fs.existsSync(dataDir)) {
-      // Built aside, so that a kill during the first start leaves no half-made store behind.
-      const draft = join(folder, 'draft');
-      fs.rmSync(draft, { recursive: true, force: true });
-      await (await PGlite.create(draft)).close();
-      fs.renameSync(draft, dataDir);
-    }
-    return pgliteStore(await openDurably(dataDir), release);
-  } catch (error) {
-    await release();
-    throw error;
-  }
+  const store = oneSessionStore(sessionInThread(join(folder, 'data')));
+  return { ...store, inbox, close: () => store.close().finally(release) };
 }

@@ -71,9 +71,15 @@ export function observedIn(sql: Sql, span: Span, filter: Filter = EVERYTHING): P
 
 export function spellsIn(sql: Sql, span: Span, filter: Filter): Promise<Spell[]> {
   return sql.query(
-    `select feed, show, edition, status, cause, started_at as "startedAt", ended_at as "endedAt", seconds,
+    `select feed, nullif(show, '') as show, edition, status, cause, started_at as "startedAt", ended_at as "endedAt", seconds,
        days_to_open as "daysToOpen", window_seconds as "windowSeconds", last_event_at as "lastEventAt", error
-     from showfresh.spells where started_at < $2 and watched_until > $1 and ${FILTERED}
+     from (
+       select feed as its_feed, show as its_show, min(status_since) as since from showfresh.changes
+       where (until_at is null or until_at > $1) and status_since < $2 and ${FILTERED} group by feed, show) as reaching,
+     lateral (
+       select * from showfresh.spells_by_key
+       where (feed, show) = (its_feed, its_show) and started_at >= since and started_at < $2 offset 0) as spell
+     where watched_until > $1
      order by feed, show, started_at`,
     values(span, filter),
   );

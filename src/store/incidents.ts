@@ -19,7 +19,7 @@ async function load(sql: Sql, condition: string, values: unknown[]): Promise<Inc
     `select incident_id as "incidentId", m.feed, nullif(m.show, '') as show, since, ended_at as "endedAt", ending,
        m.result, c.result as latest
      from showfresh.incident_checks m
-     left join showfresh.checks c on (c.feed, c.show) = (m.feed, m.show) and m.ended_at is null
+     left join showfresh.latest c on (c.feed, c.show) = (m.feed, m.show) and m.ended_at is null
      where incident_id = any($1::bigint[]) order by m.feed, m.show`,
     [ids],
   );
@@ -104,7 +104,7 @@ export async function endMembers(
 export async function refreshMembers(sql: Sql, feed: string): Promise<void> {
   await sql.query(
     `update showfresh.incident_checks m set result = c.result
-     from showfresh.checks c, showfresh.incidents i
+     from showfresh.latest c, showfresh.incidents i
      where m.feed = $1 and m.ended_at is null and (c.feed, c.show) = (m.feed, m.show)
        and i.id = m.incident_id and c.result ->> 'status' = i.kind and c.result -> 'edition' = m.result -> 'edition'`,
     [feed],

@@ -1,5 +1,5 @@
 import type { Instant } from '../freshness/time.js';
-import { type Sql, time } from './store.js';
+import { json, type Sql, time } from './store.js';
 
 export type Method = 'post' | 'update' | 'pagerduty';
 
@@ -38,8 +38,6 @@ export interface OutboxRow<Notice> extends Pick<Address, 'method' | 'channel'> {
 }
 
 type Lease = Pick<OutboxRow<unknown>, 'id' | 'attempts'>;
-
-const json = (value: object | null): string | null => value && JSON.stringify(value);
 
 /** An edit is worded as it is sent, so one that is still waiting serves for the next too. */
 export async function enqueue(sql: Sql, to: Address, notice: object, now: Instant): Promise<void> {

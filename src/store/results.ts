@@ -1,31 +1,72 @@
-import type { CheckId, Result } from '../freshness/result.js';
+import { isDeepStrictEqual } from 'node:util';
+import { type CheckId, keyOf, type Result } from '../freshness/result.js';
 import type { Instant } from '../freshness/time.js';
-import { amongChecks, checkList, keyColumns, type Sql, time } from './store.js';
+import { amongChecks, checkList, type Sql, time } from './store.js';
 
 export interface StoredResult {
   result: Result;
   unknownSweeps: number;
 }
 
-const SELECT = 'select result, unknown_sweeps as "unknownSweeps" from showfresh.checks';
-
-export function latestResults(sql: Sql, feed: string | null, show: string | null = null): Promise<StoredResult[]> {
-  return sql.query(`${SELECT} where ($1::text is null or feed = $1) and ($2::text is null or show = $2)`, [feed, show]);
+export async function latestResults(
+  sql: Sql,
+  feed: string | null,
+  show: string | null = null,
+): Promise<StoredResult[]> {
+  const feeds = await sql.query<{ common: Result; checks: [Partial<Result>, number][] | null }>(
+    `select common, (
+       select json_agg(json_build_array(result, unknown_sweeps)) from showfresh.checks c
+       where c.feed = f.feed and ($2::text is null or show = $2)) as checks
+     from showfresh.feeds f where $1::text is null or feed = $1`,
+    [feed, show],
+  );
+  return feeds.flatMap(({ common, checks }) =>
+    (checks ?? []).map(([own, unknownSweeps]) => ({ result: Object.assign({}, common, own), unknownSweeps })),
+  );
 }
 
 export function resultsOfDownSource(sql: Sql, source: string): Promise<StoredResult[]> {
-  return sql.query(`${SELECT} where unknown_sweeps > 0 and result @> $1::text::jsonb order by feed, show`, [
-    JSON.stringify({ source, sourceDown: true }),
-  ]);
+  return sql.query(
+    `select result, unknown_sweeps as "unknownSweeps" from showfresh.latest
+     where unknown_sweeps > 0 and result @> $1::text::jsonb order by feed, show`,
+    [JSON.stringify({ source, sourceDown: true })],
+  );
 }
 
-export async function saveResults(sql: Sql, stored: readonly StoredResult[]): Promise<void> {
-  const rows = stored.map(({ result, unknownSweeps }) => ({ ...keyColumns(result), result, sweeps: unknownSweeps }));
+function alike(a: unknown, b: unknown): boolean {
+  return a === b || (typeof a === 'object' && isDeepStrictEqual(a, b));
+}
+
+/**
+ * Stores what a feed's results have in common once, and of the rest only what has changed.
+ * @param previous All that was stored of the feed. A check that this sweep lacks stays as it was.
+ */
+export async function saveResults(
+  sql: Sql,
+  stored: readonly StoredResult[],
+  previous: readonly StoredResult[],
+): Promise<void> {
+  const swept = new Set(stored.map(({ result }) => keyOf(result)));
+  const all = [...stored, ...previous.filter(({ result }) => !swept.has(keyOf(result)))];
+  const first = all[0]?.result;
+  if (!first) return;
+  const keys = Object.keys(first) as (keyof Result)[];
+  const differing = keys.filter((key) => all.some(({ result }) => !alike(result[key], first[key])));
+  const common = keys.filter((key) => !differing.includes(key));
+  const rows = all.map(({ result, unknownSweeps }, at) => {
+    const own: Record<string, unknown> = at < stored.length ? {} : { ...result };
+    for (const key of differing) own[key] = result[key];
+    return { show: result.show ?? '', result: own, sweeps: unknownSweeps };
+  });
   await sql.query(
-    `insert into showfresh.checks (feed, show, result, unknown_sweeps)
-     select * from jsonb_to_recordset($1::text::jsonb) as r (feed text, show text, result jsonb, sweeps integer)
+    `with shared as (
+       insert into showfresh.feeds (feed, common) values ($1, $2::text::jsonb)
+       on conflict (feed) do update set common = excluded.common)
+     insert into showfresh.checks (feed, show, result, unknown_sweeps)
+     select $1, r.* from jsonb_to_recordset($3::text::jsonb) as r (show text, result jsonb, sweeps integer)
+     where (select (c.result, c.unknown_sweeps) = (r.result, r.sweeps) from showfresh.checks c where (c.feed, c.show) = ($1, r.show)) is not true
      on conflict (feed, show) do update set result = excluded.result, unknown_sweeps = excluded.unknown_sweeps`,
-    [JSON.stringify(rows)],
+    [first.feed, JSON.stringify(Object.fromEntries(common.map((key) => [key, first[key]]))), JSON.stringify(rows)],
   );
 }
 

@@ -1,6 +1,9 @@
 import pg from 'pg';
 import { SECOND } from '../freshness/time.js';
+import { tableInbox } from './inbox.js';
 import { PARSERS, type Sql, type Store } from './store.js';
+
+const WRITE_LOCK = 0x73686f77;
 
 function sqlOn(client: pg.Pool | pg.PoolClient): Sql {
   return {
@@ -18,7 +21,7 @@ export function serverStore(url: string): Store {
     query_timeout: 60 * SECOND,
     keepAlive: true,
     // Timestamps are parsed from their text, whatever style the database prefers.
-    onConnect: (client) => client.query("begin; set datestyle = 'ISO'; commit"),
+    onConnect: (client) => client.query("begin; set datestyle = 'ISO'; set jit = off; commit"),
     types: { getTypeParser: (id: number) => PARSERS[id] ?? pg.types.getTypeParser(id) } as pg.CustomTypesConfig,
   });
   // A broken connection fails its query, or is replaced if idle. Unheard, the event would end the process.
@@ -26,11 +29,14 @@ export function serverStore(url: string): Store {
   pool.on('connect', (client) => client.on('error', () => {}));
   return {
     ...sqlOn(pool),
-    async transaction(work) {
+    inbox: tableInbox(sqlOn(pool)),
+    async exclusively(work) {
       const client = await pool.connect();
       try {
         // A process that freezes while it holds the write lock must not stop the others.
-        await client.query("begin; set local idle_in_transaction_session_timeout = '30s'");
+        await client.query(
+          `begin; set local idle_in_transaction_session_timeout = '30s'; select pg_advisory_xact_lock(${WRITE_LOCK})`,
+        );
         const result = await work(sqlOn(client));
         await client.query('commit');
         client.release();

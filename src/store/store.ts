@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { CheckId } from '../freshness/result.js';
 import { type Instant, iso } from '../freshness/time.js';
 
@@ -8,8 +9,17 @@ export interface Sql {
   script(text: string): Promise<void>;
 }
 
+/** Keeps clicks safe from a crash without waiting for a change that is under way. */
+export interface Inbox {
+  put(click: object): Promise<string>;
+  list<Click>(): Promise<{ id: string; click: Click }[]>;
+  remove(id: string): Promise<void>;
+}
+
 export interface Store extends Sql {
-  transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
+  inbox: Inbox;
+  /** A transaction that no other process's overlaps. Use `change`. */
+  exclusively<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
   /** The housekeeping that a database server would do for itself. */
   tidy(): Promise<void>;
   close(): Promise<void>;
@@ -21,18 +31,22 @@ export class StoreError extends Error {}
 /** By Postgres type id: timestamptz and bigint. */
 export const PARSERS: Readonly<Record<number, (text: string) => number>> = { 1184: Date.parse, 20: Number };
 
-const WRITE_LOCK = 0x73686f77;
+const queues = new WeakMap<Store, LimitFunction>();
 
 /** Changes take turns, across processes too, so each decides on what the last one wrote. They are all brief. */
 export function change<T>(store: Store, work: (sql: Sql) => Promise<T>): Promise<T> {
-  return store.transaction(async (sql) => {
-    await sql.query(`select pg_advisory_xact_lock(${WRITE_LOCK})`);
-    return work(sql);
-  });
+  // They queue here, so that those that wait hold up no reader.
+  const inTurn = queues.get(store) ?? pLimit(1);
+  queues.set(store, inTurn);
+  return inTurn(() => store.exclusively(work));
 }
 
 export function time(at: Instant | null): string | null {
   return at === null ? null : iso(at);
+}
+
+export function json(value: object | null): string | null {
+  return value && JSON.stringify(value);
 }
 
 /** A check as the tables key it. */

@@ -9,8 +9,9 @@ import { StandIn } from '../../src/demo/slack/stand-in.js';
 import { type Posted, TOKENS } from '../../src/demo/slack/workspace.js';
 import { iso } from '../../src/freshness/time.js';
 import { type Monitor, watching } from '../../src/monitor/monitor.js';
-import { pgliteStore } from '../../src/store/embedded.js';
 import { migrate } from '../../src/store/migrate.js';
+import { oneSessionStore } from '../../src/store/one-session.js';
+import { sessionOf } from '../../src/store/pglite.js';
 import { serverStore } from '../../src/store/server.js';
 import type { Store } from '../../src/store/store.js';
 import { type Database, onRealPostgres, useDatabase } from './database.js';
@@ -189,7 +190,7 @@ export function useWorld() {
   const database = useDatabase();
   let store: Store;
   beforeAll(async () => {
-    store = onRealPostgres ? serverStore(database.url) : pgliteStore(await PGlite.create());
+    store = onRealPostgres ? serverStore(database.url) : oneSessionStore(sessionOf(await PGlite.create()));
     // Simulated hours pass in milliseconds, and a vacuum for each would be most of the run.
     const { tidy } = store;
     let hours = 0;

@@ -20,9 +20,10 @@ async function catalogue(query: Query, table: string): Promise<Catalogue> {
       c.relkind in ('r', 'm') and pg_relation_size(c.oid) < ${SMALL_TABLE_BYTES} as small,
       has_table_privilege(c.oid, 'delete, truncate') or has_any_column_privilege(c.oid, 'insert, update') as writable,
       (select string_agg(coalesce(i.indkey[1], 0)::text, ' ')
-        from pg_index i join pg_opclass o on o.oid = i.indclass[0] join pg_am m on m.oid = o.opcmethod
+        from pg_index i
         where i.indrelid = c.oid and i.indkey[0] = a.attnum and i.indisvalid and i.indpred is null
-          and m.amname = 'btree' and o.opcdefault and i.indcollation[0] = a.attcollation) as indexed_with
+          and i.indcollation[0] = a.attcollation and pg_index_column_has_property(i.indexrelid, 1, 'orderable')
+          and (select opcdefault from pg_opclass where oid = i.indclass[0])) as indexed_with
     from pg_class c join pg_attribute a on a.attrelid = c.oid
     where c.oid = ${pg.escapeLiteral(table)}::regclass and a.attnum > 0 and not a.attisdropped`);
   const nameOf = (number: string): string => rows.find((row) => row.number === number)?.name ?? '';

@@ -10,8 +10,9 @@ import { selectTimes } from '../sql/times.js';
 
 // With an index on (show, time): one lookup a show, in a single statement.
 
-/** How far back through each show's rows to look for earlier loads. */
+/** Earlier loads are looked for this far back, in the rows of this many of the shows that were loaded last. */
 const NEWEST_ROWS = 5000;
+const LIVELY_SHOWS = 10;
 const JUST_LOADED: Duration = 7 * MINUTE;
 
 /** Hops through the index from one show to the next. The values keep their own type, so that lookups use it too. */
@@ -64,16 +65,20 @@ function loadsSql(layout: Layout, load: TimeColumn, watches: Watch[], moment: Mo
     select ${load.sql} as sf_load from ${table}
     where ${all(show && `${show} = sf_show`, loadedRows(layout, load, watches, moment), seen)}
     order by ${clocks[0].sql} desc limit ${NEWEST_ROWS}`;
-  const newestAmong = (some: string): string =>
-    `(select max(sf_load) from sf_shows, lateral (select sf_load from (${newestRows}) as sf_rows ${some}) as sf_some)`;
+  const some = (limit: string): string =>
+    `lateral (select sf_load from (${newestRows}) as sf_rows ${limit}) as sf_some`;
   const lately = load.startingAt(moment.horizon - JUST_LOADED, watches[0]?.zone ?? 'UTC');
-  const searched = newestAmong(`limit ${Math.ceil(SEARCHED_ROWS / watches.length)}`);
+  const searched = `(select max(sf_load) from sf_tips, ${some(`limit ${Math.ceil(SEARCHED_ROWS / watches.length)}`)})`;
   return `
-    with recursive ${showValuesSql(layout)}, sf_loads (sf_at, sf_count) as (
-      select case when sf_tip >= ${lately} or ${count === 1} then sf_tip else ${searched} end, 1
-      from (select ${newestAmong('limit 1')} offset 0) as sf_tips (sf_tip)
-      union all select ${newestAmong('where sf_load < sf_at limit 1')}, sf_count + 1
-      from sf_loads where sf_at is not null and sf_count < ${count})
+    with recursive ${showValuesSql(layout)},
+      sf_tips (sf_show, sf_tip) as materialized (select * from sf_shows, ${some('limit 1')}),
+      sf_lively as materialized (select sf_show from sf_tips where sf_tip is not null order by sf_tip desc limit ${LIVELY_SHOWS}),
+      sf_loads (sf_at, sf_count) as (
+        select case when max(sf_tip) >= ${lately} or ${count === 1} then max(sf_tip) else ${searched} end, 1 from sf_tips
+        union all select greatest(
+          (select max(sf_tip) from sf_tips where sf_tip < sf_at),
+          (select max(sf_load) from sf_lively, ${some('where sf_load < sf_at limit 1')})), sf_count + 1
+        from sf_loads where sf_at is not null and sf_count < ${count})
     select ${dialect.seconds('sf_at')} as sf_seconds from sf_loads`;
 }
 

@@ -54,8 +54,9 @@ export class SqlSource implements Source {
       const loads: Loads = logged
         ? { from: 'log', times: logged.times }
         : { from: 'rows', times: await loadsInRows(query, layout, watches, moment, groups, count()) };
+      if (notes[0]?.kind === 'repeated_file') for (const reading of readings) reading.repeated = true;
       return {
-        readings: readings.map((reading) => ({ ...reading, repeated: notes[0]?.kind === 'repeated_file' })),
+        readings,
         notes,
         loads,
         keys: [...new Set(groups.flatMap(({ sf_key }) => sf_key ?? []))],
