@@ -11,7 +11,7 @@ const root = mkdtempSync(join(tmpdir(), 'showfresh-bench-'));
 process.on('exit', () => rmSync(root, { recursive: true }));
 export const newFolder = () => mkdtempSync(join(root, 'run-'));
 
-export const DAY = 86_400_000;
+const DAY = 86_400_000;
 export const six = (table) => Array(6).fill(table);
 
 /** Four months of rows up to now, loaded each minute. One show in twenty stopped two days ago. */

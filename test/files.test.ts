@@ -31,6 +31,14 @@ async function checkExport(content: string | Buffer, setup: Setup = {}, name = '
   return (await evaluate('', '03-25 12:00', inFiles(join(folder, name), setup))).first;
 }
 
+test.each(['Exported at', 'Report generated:', 'TOTAL', 'Run by the box office'])(
+  'a footer of "%s" is no row',
+  async (label) => {
+    const content = `id,at\n1,2027-03-01T09:00Z\n\n${label},2027-03-25T11:00Z\n`;
+    expect((await checkExport(content, { feed: { show_column: undefined } })).lastEventAt).toBe(at('03-01 09:00'));
+  },
+);
+
 describe('an export as people save it', () => {
   const clean = 'id,show,at\n1,expo,2027-03-24T09:00:00Z\n2,expo,2027-03-25T10:30:00Z\n3,other,2027-03-25T11:30:00Z\n';
   const withTimes = (first: string, second: string) => `show,at\nexpo,"${first}"\nexpo,"${second}"`;

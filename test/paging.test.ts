@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../src/freshness/time.js';
+import { onRealPostgres } from './support/database.js';
 import { at, EXPO } from './support/files.js';
 import { controls, read, useWorld } from './support/world.js';
 
@@ -67,7 +68,8 @@ test('somebody from another organisation cannot answer a page; a listed workspac
   expect(read(page)).toContain('Acknowledged by <@U0TWO>');
 });
 
-describe('a twelve-week lull, swept hourly', () => {
+// Four thousand sweeps are too slow on PGlite.
+describe.runIf(onRealPostgres)('a twelve-week lull, swept hourly', () => {
   const config = { check_every: '1h', schedule: { digest: '0 7 1 1 *', report: '0 7 1 1 *' } };
   const dates = { opens: '2027-12-01', closes: '2027-12-03' };
 

@@ -1,6 +1,6 @@
 # The config that `showfresh demo` runs. The company, its shows and its rows are generated.
 timezone: Europe/London
-check_every: 30m # The demo's clock moves in jumps; the default of 1m suits a real bot.
+check_every: 1h # The demo's clock moves in jumps; the default of 1m suits a real bot.
 slack: { alerts: C0ALERTS }
 paging: { escalate_to: S0ONCALL }
 

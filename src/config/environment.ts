@@ -4,7 +4,7 @@ import { refuse } from './problems.js';
 import { secret, urlWithSecrets } from './secrets.js';
 import type { Environment } from './yaml-file.js';
 
-export type Transport = { appToken: string } | { signingSecret: string };
+type Transport = { appToken: string } | { signingSecret: string };
 
 export interface Listen {
   port: number;

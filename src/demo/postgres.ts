@@ -1,4 +1,4 @@
-import { PGlite } from '@electric-sql/pglite';
+import type { PGlite } from '@electric-sql/pglite';
 import { PGLiteSocketServer } from '@electric-sql/pglite-socket';
 
 export interface LocalPostgres {
@@ -8,8 +8,7 @@ export interface LocalPostgres {
 
 /** An in-memory Postgres on a loopback port, for the real driver to connect to. Its clients share one session, so each
  * must keep its statements in transactions. */
-export async function startLocalPostgres(): Promise<LocalPostgres> {
-  const db = await PGlite.create();
+export async function startLocalPostgres(db: PGlite): Promise<LocalPostgres> {
   const server = new PGLiteSocketServer({ db, host: '127.0.0.1', port: 0, maxConnections: 50 });
   await server.start();
   return {

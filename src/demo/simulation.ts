@@ -5,7 +5,7 @@ import { type Bot, startBot } from '../bot/bot.js';
 import { loadConfig } from '../config/load.js';
 import { packageFile } from '../config/package-file.js';
 import { daysToOpen, opensAt, watchedEdition } from '../freshness/calendar.js';
-import { type Duration, HOUR, type Instant, MINUTE, WEEK } from '../freshness/time.js';
+import { DAY, type Duration, HOUR, type Instant, MINUTE, WEEK } from '../freshness/time.js';
 import { type Monitor, watching } from '../monitor/monitor.js';
 import { nextRun } from '../monitor/schedule.js';
 import { makeFeedsDue } from '../store/due.js';
@@ -26,6 +26,8 @@ const BEGINS: Instant = Date.parse('2027-02-26T10:00Z');
 /** Watched before the visitor comes, so that "yesterday" has an answer. */
 const WARM_UP: Duration = 35 * HOUR;
 const LONGEST_STEP: Duration = HOUR;
+/** While the end is days away. With anything longer the bot would say that it had been blind. */
+const FAR_STEP: Duration = 3 * HOUR;
 
 /** The real bot, between a generated company and the Slack stand-in, on a clock that only the visitor moves. */
 export class Simulation {
@@ -47,7 +49,9 @@ export class Simulation {
   static async start(log: Logger): Promise<Simulation> {
     const time = { now: BEGINS - WARM_UP };
     const clock = (): Instant => time.now;
-    const postgres = await startLocalPostgres();
+    const blank = await PGlite.create();
+    const store = oneSessionStore(sessionOf(await PGlite.create({ loadDataDir: await blank.dumpDataDir('none') })));
+    const postgres = await startLocalPostgres(blank);
     const vendor = new VendorDrop();
     const config = loadConfig(CONFIG, {
       WAREHOUSE_URL: postgres.url,
@@ -57,7 +61,6 @@ export class Simulation {
     const company = new Company(postgres.url, watched.calendar);
     await company.open();
     const slack = await new StandIn([CHANNEL], clock).start();
-    const store = oneSessionStore(sessionOf(await PGlite.create()));
     await migrate(store);
     const monitor = { ...watched, store, clock, postEvery: 0 };
     const access = { botToken: TOKENS.bot, apiUrl: slack.apiUrl, transport: { appToken: TOKENS.app } };
@@ -103,7 +106,7 @@ export class Simulation {
   private async runUntil(end: Instant): Promise<void> {
     const step = Math.min(LONGEST_STEP, Math.max(5 * MINUTE, Math.ceil((end - this.time.now) / 12 / MINUTE) * MINUTE));
     while (this.time.now < end) {
-      this.time.now = Math.min(end, this.time.now + step);
+      this.time.now = Math.min(end, this.time.now + (end - this.time.now > DAY ? FAR_STEP : step));
       await this.sweep();
     }
   }

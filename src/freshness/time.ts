@@ -107,6 +107,8 @@ export function weekdayOf(day: Day): number {
 
 export const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'] as const;
 
+export const WEEKEND: readonly number[] = [5, 6];
+
 export function overlap(a: Span, b: Span): Duration {
   return Math.max(0, Math.min(a.until, b.until) - Math.max(a.from, b.from));
 }

@@ -9,13 +9,11 @@ import type { Portfolio } from './checks.js';
 import type { Readers } from './evaluate.js';
 import { Learners } from './learners.js';
 
-export type Clock = () => Instant;
-
 /** What every use case of the running bot works with. */
 export interface Monitor extends Portfolio, Readers {
   slack: SlackConfig;
   store: Store;
-  clock: Clock;
+  clock: () => Instant;
   /** The least time between posts in one channel. */
   postEvery: Duration;
 }

@@ -1,4 +1,4 @@
-import { dayOf, type Instant, isNight, weekdayOf } from '../freshness/time.js';
+import { dayOf, type Instant, isNight, WEEKEND, weekdayOf } from '../freshness/time.js';
 import { durationText } from '../freshness/words.js';
 import type { Flag } from './strikes.js';
 
@@ -6,8 +6,6 @@ export interface Advice {
   change: 'Window' | 'Hours' | 'Tier' | 'Calendar';
   text: string;
 }
-
-const SATURDAY = 5;
 
 /** What to change about a buggy check, likeliest first. */
 export function adviceFor({ strikes, result: { zone, countsOpenHours } }: Pick<Flag, 'strikes' | 'result'>): Advice[] {
@@ -23,7 +21,7 @@ export function adviceFor({ strikes, result: { zone, countsOpenHours } }: Pick<F
   }
   if (most((at) => isNight(at, zone))) {
     advice.push({ change: 'Hours', text: 'Most of these came at night. If nights are quiet, set `hours`.' });
-  } else if (most((at) => weekdayOf(dayOf(at, zone)) >= SATURDAY)) {
+  } else if (most((at) => WEEKEND.includes(weekdayOf(dayOf(at, zone))))) {
     advice.push({ change: 'Hours', text: 'Most of these came at the weekend. If weekends are quiet, set `days`.' });
   }
   advice.push({

@@ -2,12 +2,12 @@ import { deadline, hasPassed } from '../freshness/deadline.js';
 import { type Expectation, flat, type Rule } from '../freshness/expectation.js';
 import type { Plan } from '../freshness/plan.js';
 import { spellDays, spellExpectation, spellHours } from '../freshness/spelling.js';
-import { dayOf, HOUR, type Instant, isoDay } from '../freshness/time.js';
+import { dayOf, HOUR, type Instant, isoDay, WEEKDAYS, WEEKEND } from '../freshness/time.js';
 import { roundedUp } from '../freshness/words.js';
 import type { Proposal, Strike } from './strikes.js';
 
 const WAKING_HOURS = { opens: 8 * HOUR, closes: 22 * HOUR };
-const WORKING_DAYS = [0, 1, 2, 3, 4];
+const WORKING_DAYS = [...WEEKDAYS.keys()].filter((day) => !WEEKEND.includes(day));
 const MARGIN = 1.25;
 
 /** Widens the rungs whose clocks ran during the silences, and leaves the others as they are. */

@@ -6,8 +6,8 @@ import { onTestFinished } from 'vitest';
 export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
 /** Starts the built command, with none of this process's settings. */
-export function launch(args: string[], env: Record<string, string> = {}, cwd?: string) {
-  const child = spawn(process.execPath, [MAIN, ...args], { env, cwd });
+export function launch(args: string[], env: Record<string, string> = {}, cwd?: string, main = MAIN) {
+  const child = spawn(process.execPath, [main, ...args], { env, cwd });
   const output = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'] as const) {
     child[stream].setEncoding('utf8').on('data', (text) => {

@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import pg from 'pg';
 import { afterAll, beforeAll, beforeEach } from 'vitest';
 import { startLocalPostgres } from '../../src/demo/postgres.js';
+import { blankPglite } from './blank-pglite.js';
 
 const serverUrl = process.env.TEST_DATABASE_URL;
 /** Timeouts, locks and races need a real server. Everything else also runs on PGlite. */
 export const onRealPostgres = Boolean(serverUrl);
 
 async function createDatabase() {
-  if (!serverUrl) return startLocalPostgres();
+  if (!serverUrl) return startLocalPostgres(await blankPglite());
   const name = `showfresh_test_${randomUUID().replaceAll('-', '')}`;
   const admin = new pg.Client(serverUrl);
   await admin.connect();

@@ -15,7 +15,7 @@ export const EXPO = { show: 'expo', name: 'Spring Expo', edition: '2027', opens:
 
 export const ROWS = 'create table raw.rows (show text, edition text, at timestamptz, loaded timestamptz)';
 
-export const FEED = {
+const FEED = {
   source: 'warehouse',
   table: 'raw.rows',
   show_column: 'show',

@@ -1,4 +1,3 @@
-import { PGlite } from '@electric-sql/pglite';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { type Bot, startBot } from '../../src/bot/bot.js';
@@ -14,6 +13,7 @@ import { oneSessionStore } from '../../src/store/one-session.js';
 import { sessionOf } from '../../src/store/pglite.js';
 import { serverStore } from '../../src/store/server.js';
 import type { Store } from '../../src/store/store.js';
+import { blankPglite } from './blank-pglite.js';
 import { type Database, onRealPostgres, useDatabase } from './database.js';
 import { at, configFile, ROWS, type Setup } from './files.js';
 
@@ -190,7 +190,7 @@ export function useWorld() {
   const database = useDatabase();
   let store: Store;
   beforeAll(async () => {
-    store = onRealPostgres ? serverStore(database.url) : oneSessionStore(sessionOf(await PGlite.create()));
+    store = onRealPostgres ? serverStore(database.url) : oneSessionStore(sessionOf(await blankPglite()));
     // Simulated hours pass in milliseconds, and a vacuum for each would be most of the run.
     const { tidy } = store;
     let hours = 0;

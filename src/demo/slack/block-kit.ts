@@ -102,5 +102,5 @@ export const viewSchema = z
   ])
   .refine((view) => JSON.stringify(view).length <= 250_000, 'the view is too large');
 
-export type View = z.infer<typeof viewSchema>;
+type View = z.infer<typeof viewSchema>;
 export type Modal = Extract<View, { type: 'modal' }>;

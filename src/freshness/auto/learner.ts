@@ -27,7 +27,7 @@ const EARLIER = { editions: 3, sameStage: 0.4, margin: 1.25 };
 const DAYS = { first: -400, last: 30 };
 
 /** What a forecast rests on. `cautious` means only the ceiling. */
-export type Basis = 'cautious' | 'earlier_editions' | 'pace';
+type Basis = 'cautious' | 'earlier_editions' | 'pace';
 
 /** What `auto` expects of an edition after its newest row. */
 export interface Forecast {

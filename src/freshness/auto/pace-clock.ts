@@ -1,5 +1,5 @@
 import type { OpenHours } from '../open-hours.js';
-import { DAY, type Duration, HOUR, type Instant, offsetAt, WEEK, weekdayOf } from '../time.js';
+import { DAY, type Duration, HOUR, type Instant, offsetAt, WEEK, WEEKEND, weekdayOf } from '../time.js';
 
 /** A clock that runs slowly when a feed is usually quiet. Over a week it keeps ordinary time. */
 export interface PaceClock {
@@ -17,13 +17,12 @@ export function openHoursClock(hours: OpenHours): PaceClock {
 
 /** Activity credited before any is seen. Weekends are presumed quiet, so that the first one does not page. */
 const PRIOR = { hour: 1, weekday: 20, weekend: 4 };
-const SATURDAY = 5;
 
 /** When a feed's rows come: by hour of the day and by day of the week. */
 export class WeeklyPattern {
   private readonly hours = new Float64Array(24).fill(PRIOR.hour);
   private readonly days = Float64Array.from({ length: 7 }, (_, day) =>
-    day < SATURDAY ? PRIOR.weekday : PRIOR.weekend,
+    WEEKEND.includes(day) ? PRIOR.weekend : PRIOR.weekday,
   );
   /** The share of a day's clock time that has run before each hour. */
   private readonly shareBefore = new Float64Array(25);

@@ -2,13 +2,12 @@ import { eachArrival } from '../arrivals.js';
 import type { TimeRange } from '../calendar.js';
 import type { Rule } from '../expectation.js';
 import type { Plan } from '../plan.js';
-import { DAY, HOUR, toWall, weekdayOf } from '../time.js';
+import { DAY, HOUR, toWall, WEEKEND, weekdayOf } from '../time.js';
 import { type Past, STAGES, stageAt, stageStarts } from './past.js';
 
 /** Hours or days with at most this share of the rows are dead. */
 const DEAD_SHARE = 0.01;
 const FEWEST = { rows: 200, days: 5, weeks: 4, deadHours: 4 };
-const WEEKEND = [5, 6];
 
 function sum(counts: readonly number[]): number {
   return counts.reduce((a, b) => a + b, 0);

@@ -42,6 +42,9 @@ export interface RowReading {
 }
 
 const BLANK = /^(|null|n\/?a|nan|nat|none|-|\\n)$/i;
+/** The time on such a line is the export's, and would make dead data look fresh. */
+const FOOTER =
+  /^((grand )?totals?|as of|report date|(report )?(exported|generated|printed|downloaded|created|run)( at| on| by .*|(?=:)))[:\s]*$/i;
 /** Most exports' spelling, which the engine reads several times faster. It would take 30 February, so this does not. */
 const PLAIN_INSTANT =
   /^\d{4}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|[+-][01]\d:[0-5]\d)$/;
@@ -134,7 +137,7 @@ async function scan(
 
     return (cells, place, mayBeCut) => {
       const text = filled(cells[clock]) ?? filled(cells[fallback]);
-      if (text === null) return;
+      if (text === null || FOOTER.test(cells[0] ?? '')) return;
       try {
         const row = read(cells, text, mayBeCut);
         if (!row) return;
