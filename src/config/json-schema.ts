@@ -15,6 +15,7 @@ function convert(schema: z.ZodType): JsonSchema {
       if (forms) jsonSchema.anyOf = forms.map(convert);
       // Defaults are values as read, such as milliseconds, not as written.
       delete jsonSchema.default;
+      delete jsonSchema.propertyNames;
       // The config reads every scalar as text, where an editor sees numbers, and null leaves a key out.
       if (jsonSchema.type === 'string') Object.assign(jsonSchema, { type: ['string', 'number', 'boolean', 'null'] });
     },
