@@ -46,7 +46,7 @@ test.runIf(executablePath)(
     await see(/About \d+ scans usually arrive in this time; none has/);
     await press('Move the next show, and tell nobody');
     await see(/The calendar may be wrong: Boat Show/);
-    await press("Resend yesterday's file");
+    await press("Resend yesterday's hotel file");
     await see(/hotels-\S+ has the same content as/);
     await press('Next weekly report');
     await see('Hours stale each day');

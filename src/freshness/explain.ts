@@ -78,7 +78,7 @@ export function briefText(result: Result, voice: Voice): string {
     (status === 'fresh' && age > window)
   )
     return verdictText(result, voice);
-  return `${STATUS_NAMES[status]}: ${durationText(age)} old, limit ${durationText(window)}${result.countsOpenHours ? ' open' : ''}`;
+  return `${STATUS_NAMES[status]}: ${durationText(age)} old, limit ${durationText(window)}${result.countsOpenHours ? ' while open' : ''}`;
 }
 
 export function verdictText(result: Result, voice: Voice): string {

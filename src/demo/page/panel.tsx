@@ -11,7 +11,7 @@ const MOVES: [string, DemoCommand][] = [
 ];
 
 const MISHAPS: [string, DemoCommand][] = [
-  ["Resend yesterday's file", { do: 'resend' }],
+  ["Resend yesterday's hotel file", { do: 'resend' }],
   ['Move the next show, and tell nobody', { do: 'postpone' }],
 ];
 
@@ -82,20 +82,22 @@ export function Panel({ state }: { state: DemoState }): ReactNode {
       <h2>Move the clock</h2>
       <p className="clock" aria-busy={state.busy}>
         {now}
-        {state.busy && ' …'}
+        {state.busy && <small> running…</small>}
       </p>
       {buttons(MOVES)}
       <h2>Try this</h2>
       <ol>
-        <li>Acknowledge the page, then restart Spring Expo's registrations and watch it recover.</li>
+        <li>Acknowledge the page, then press the red Restart below and watch it recover.</li>
         <li>Or ignore it: after +4 hours three times, the check is flagged as buggy.</li>
         <li>
           Stop the scans at Craft Fair, which is on now, and move on 30 minutes. That feed learns its own threshold.
         </li>
       </ol>
-      <h2>Break a feed</h2>
-      {buttons(MISHAPS)}
+      <h2>Stop or restart a feed</h2>
+      <p>A stopped feed pages when its window runs out, so move the clock afterwards.</p>
       <Feeds {...state} />
+      <h2>Jump to a mishap</h2>
+      {buttons(MISHAPS)}
     </aside>
   );
 }
