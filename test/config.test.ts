@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readSlackAccess } from '../src/config/environment.js';
 import { loadConfig } from '../src/config/load.js';
-import { InputError } from '../src/config/problems.js';
+import { InputError } from '../src/input/problems.js';
 import { configFile, EXPO, folderWith, type Setup } from './support/files.js';
 
 const URL = 'postgres://localhost/none';

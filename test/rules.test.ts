@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readEditions } from '../src/config/editions.js';
 import { expectation } from '../src/config/expect-schema.js';
-import { readTimeRange } from '../src/config/values.js';
 import { phaseAt, planOf } from '../src/freshness/plan.js';
 import { DAY, HOUR, MINUTE } from '../src/freshness/time.js';
 import { verdictOf } from '../src/freshness/verdict.js';
+import { readTimeRange } from '../src/input/values.js';
 import { at, EXPO } from './support/files.js';
 
 fc.configureGlobal({ seed: 2, numRuns: 600 });

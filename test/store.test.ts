@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { checksOf } from '../src/monitor/checks.js';
-import { evaluateFeed } from '../src/monitor/evaluate.js';
-import { recordResults } from '../src/monitor/record.js';
+import { checksOf } from '../src/checks/checks.js';
+import { evaluateFeed } from '../src/checks/evaluate.js';
+import { recordResults } from '../src/monitor/sweep/record.js';
 import { migrate } from '../src/store/migrate.js';
 import { oneSessionStore } from '../src/store/one-session.js';
 import { openStore } from '../src/store/open.js';
 import { openDurably, sessionOf } from '../src/store/pglite.js';
 import { latestResults } from '../src/store/results.js';
-import { change } from '../src/store/store.js';
+import { writeInTurn } from '../src/store/store.js';
 import { onRealPostgres } from './support/database.js';
 import { at, folderWith, manyShows } from './support/files.js';
 import { read, useWorld } from './support/world.js';
@@ -25,7 +25,7 @@ test('the embedded store syncs each commit to disk, and refuses a newer schema',
   onTestFinished(() => fsync.mockRestore());
   for (const version of [901, 902, 903]) {
     fsync.mockClear();
-    await change(store, (sql) => sql.query('insert into showfresh.migrations (version) values ($1)', [version]));
+    await writeInTurn(store, (sql) => sql.query('insert into showfresh.migrations (version) values ($1)', [version]));
     expect(fsync).toHaveBeenCalled();
   }
   await store.close();

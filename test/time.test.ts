@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { DateTime } from 'luxon';
 import { describe, expect, test } from 'vitest';
-import { readDay, readInstant } from '../src/config/dates.js';
-import { readDuration, readTimeRange } from '../src/config/values.js';
 import { DAY, fromWall, HOUR, iso, isoDay, latestWallBy, MINUTE, toWall } from '../src/freshness/time.js';
 import { durationText } from '../src/freshness/words.js';
-import { nextRun } from '../src/monitor/schedule.js';
+import { readDay, readInstant } from '../src/input/dates.js';
+import { readDuration, readTimeRange } from '../src/input/values.js';
+import { nextRun } from '../src/monitor/reports/schedule.js';
 import { at } from './support/files.js';
 
 fc.configureGlobal({ seed: 1, numRuns: 400 });

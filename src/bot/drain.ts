@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import type { Monitor } from '../monitor/monitor.js';
 import {
   completeDelivery,
   type Delivery,
@@ -6,8 +7,7 @@ import {
   nextDelivery,
   type Receipt,
   TryLater,
-} from '../monitor/delivery.js';
-import type { Monitor } from '../monitor/monitor.js';
+} from '../monitor/outbox/delivery.js';
 
 /** One destination's part of the outbox. */
 export interface Route {

@@ -3,7 +3,7 @@ import { ageOf, type Result, STATUSES } from '../freshness/result.js';
 import { type Duration, SECOND } from '../freshness/time.js';
 import { type Health, outboxBacklog } from '../monitor/health.js';
 import type { Monitor } from '../monitor/monitor.js';
-import { overviewOf } from '../monitor/status.js';
+import { overviewOf } from '../monitor/reports/status.js';
 
 const CHECK = ['feed', 'show', 'tier'];
 

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
+import { rereadCalendar } from '../checks/calendar.js';
+import { Learners } from '../checks/learners.js';
 import type { Config } from '../config/config.js';
 import type { Calendar } from '../freshness/calendar.js';
 import type { Instant } from '../freshness/time.js';
-import { rereadCalendar } from '../monitor/calendar.js';
+import { adoptConfig } from '../monitor/adopt.js';
 import { noteCalendarProblem } from '../monitor/calendar-watch.js';
-import { Learners } from '../monitor/learners.js';
 import { type Monitor, watching } from '../monitor/monitor.js';
-import { adoptConfig } from '../monitor/sweep.js';
 
 /** Changes what the running bot watches. Whatever is wrong with the new, the old carries on. */
 export class Reloader {

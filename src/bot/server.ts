@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import type { Logger } from 'pino';
 import type { Listen } from '../config/environment.js';
+import { Foreseen } from '../input/problems.js';
 import type { Monitor } from '../monitor/monitor.js';
-import { SlackSetupError } from '../slack/errors.js';
 import { metricsOf } from './metrics.js';
 import { isWell, type Watchdog } from './watchdog.js';
 
@@ -40,7 +40,7 @@ export async function serve({ port, host }: Listen, served: Served): Promise<Ser
     } else response.writeHead(404).end();
   });
   await once(server.listen(port, host), 'listening').catch((error: Error) => {
-    throw new SlackSetupError(`Cannot listen on port ${port}: ${error.message}. Set PORT or HOST.`);
+    throw new Foreseen(`Cannot listen on port ${port}: ${error.message}. Set PORT or HOST.`);
   });
   return server;
 }

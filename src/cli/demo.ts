@@ -1,7 +1,7 @@
 import { createLog } from '../bot/log.js';
-import { InputError } from '../config/problems.js';
 import { serveDemo } from '../demo/server.js';
 import { Simulation } from '../demo/simulation.js';
+import { InputError } from '../input/problems.js';
 import { stopRequested } from './signals.js';
 
 export async function demo(options: { port?: string }): Promise<void> {

@@ -1,18 +1,16 @@
+import { readCalendar } from '../checks/calendar.js';
 import type { Config } from '../config/config.js';
 import { readDatabaseUrl, readSlackAccess } from '../config/environment.js';
 import { loadConfig } from '../config/load.js';
-import { InputError } from '../config/problems.js';
 import { redacted } from '../config/secrets.js';
 import type { Calendar } from '../freshness/calendar.js';
 import { countText } from '../freshness/words.js';
-import { readCalendar } from '../monitor/calendar.js';
+import { Foreseen, InputError } from '../input/problems.js';
 import { about, type Diagnosis } from '../setup/doctor/diagnosis.js';
 import { diagnoseFeeds } from '../setup/doctor/feeds.js';
 import { diagnoseSlack } from '../setup/doctor/slack.js';
 import { openSources } from '../sources/open.js';
-import { SourceError } from '../sources/source.js';
 import { tryStore } from '../store/open.js';
-import { StoreError } from '../store/store.js';
 import { printable } from './table.js';
 
 interface Options {
@@ -29,7 +27,7 @@ class Examination {
 
   async of(subject: string, work: () => Promise<Diagnosis[]>, setsUp: boolean = false): Promise<void> {
     const diagnoses = await work().catch((error: unknown) => {
-      if (!(error instanceof InputError || error instanceof SourceError || error instanceof StoreError)) throw error;
+      if (!(error instanceof Foreseen)) throw error;
       this.badInput ||= setsUp && error instanceof InputError;
       return error.message.split('\n').map(about(subject).failed);
     });

@@ -1,12 +1,13 @@
 import { stringify } from 'csv-stringify/sync';
-import { readDay, readInstant } from '../config/dates.js';
+import type { Config } from '../config/config.js';
 import { readDatabaseUrl } from '../config/environment.js';
 import { loadConfig } from '../config/load.js';
-import { InputError } from '../config/problems.js';
-import { readDuration } from '../config/values.js';
 import { type Instant, iso, SECOND, type Span, startOfDay, toWall } from '../freshness/time.js';
 import { countText, durationText } from '../freshness/words.js';
-import { type History, historyOf, selectInHistory } from '../monitor/history.js';
+import { readDay, readInstant } from '../input/dates.js';
+import { InputError } from '../input/problems.js';
+import { readDuration } from '../input/values.js';
+import { type History, historyOf, selectInHistory } from '../monitor/reports/history.js';
 import { hasStore, openStore } from '../store/open.js';
 import { readOption } from './options.js';
 import { tableText } from './table.js';
@@ -26,10 +27,12 @@ const SPELL_COLUMNS =
 const INCIDENT_COLUMNS =
   'incident feed show edition status cause openedAt endedAt ending pages acknowledgedAt acknowledgedBy outcome note';
 
-function readPeriod({ from, to }: Options, zone: string, now: Instant): Span {
+function readPeriod({ from, to }: Options, { timezone: zone, dateOrder }: Config, now: Instant): Span {
   const read = (text: string, daysLater: number): Instant => {
     if (/^\d+ ?[a-z]+$/i.test(text)) return now - readDuration(text);
-    return text.includes(':') ? readInstant(text, zone) : startOfDay(readDay(text) + daysLater, zone);
+    return text.includes(':')
+      ? readInstant(text, zone, dateOrder)
+      : startOfDay(readDay(text, dateOrder) + daysLater, zone);
   };
   const span = {
     from: readOption('--from', from, (text) => read(text, 0)),
@@ -99,7 +102,7 @@ function historyText({ spells, incidents }: History, { incidents: onlyIncidents 
 
 export async function history(names: string[], options: Options): Promise<void> {
   const config = loadConfig(options.config, process.env);
-  const span = readPeriod(options, config.timezone, Date.now());
+  const span = readPeriod(options, config, Date.now());
   const url = readDatabaseUrl(process.env);
   if (!hasStore(url, config.file)) {
     throw new InputError('Nothing is stored here yet. Run showfresh start or check --record, or set DATABASE_URL.');

@@ -2,6 +2,7 @@
 import nodeModule from 'node:module';
 import { CommanderError } from 'commander';
 import { loadDotenv } from '../config/dotenv.js';
+import { exitCodeFor } from './failure.js';
 import { createProgram } from './program.js';
 
 // From Node 22, this spares each run compiling the command's code again.
@@ -17,6 +18,5 @@ try {
     .hook('preAction', (_, command) => loadDotenv(command.opts().config))
     .parseAsync();
 } catch (error) {
-  process.exitCode =
-    error instanceof CommanderError ? error.exitCode && 2 : (await import('./failure.js')).exitCodeFor(error);
+  process.exitCode = error instanceof CommanderError ? error.exitCode && 2 : exitCodeFor(error);
 }

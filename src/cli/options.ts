@@ -1,5 +1,5 @@
-import { InputError } from '../config/problems.js';
-import { BadValue } from '../config/values.js';
+import { InputError } from '../input/problems.js';
+import { BadValue } from '../input/values.js';
 
 /** Reads an option's value, naming the option if it cannot. */
 export function readOption<T>(flag: string, text: string, read: (text: string) => T): T {

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
+import { TIERS } from '../freshness/result.js';
 
 // Each command loads its own code, so that `check` does not wait for Slack's libraries.
 
@@ -40,18 +41,12 @@ function addSettingUp(program: Command): void {
     .option('--command <name>', 'the slash command', '/fresh')
     .option('--no-backtest', "do not read the tables' history")
     .option('-y, --yes', 'ask nothing, even in a terminal')
-    .action(async (source, options) => (await import('./init.js')).init(source, options));
+    .action(async (source, options) => (await import('./init/command.js')).init(source, options));
 
   const importer = command(program, 'import', "Print another tool's checks as feeds", IMPORT_EXAMPLE);
   command(importer, 'dbt <manifest>', "Print a dbt manifest's sources as feeds, in YAML", IMPORT_EXAMPLE)
     .option('--source <name>', 'the name under sources in the config', 'warehouse')
-    .addOption(
-      new Option('--tier <tier>', 'for every feed (default: page, or digest if it only warns)').choices([
-        'page',
-        'digest',
-        'report',
-      ]),
-    )
+    .addOption(new Option('--tier <tier>', 'for every feed (default: page, or digest if it only warns)').choices(TIERS))
     .action(async (manifest, options) => (await import('./import-dbt.js')).importDbt(manifest, options));
 
   command(
@@ -79,7 +74,7 @@ function addWatching(program: Command): void {
     .addOption(new Option('--json', 'print JSON').conflicts('format'))
     .addOption(new Option('--format <format>', "dbt gives dbt's sources.json").choices(['text', 'json', 'dbt']))
     .option('--record', 'keep the results in the store')
-    .action(async (names, options) => (await import('./check.js')).check(names, options));
+    .action(async (names, options) => (await import('./check/command.js')).check(names, options));
 
   command(
     program,
@@ -106,7 +101,7 @@ function addTuning(program: Command): void {
     .option('--expect <rule>', 'try this in place of the config, such as auto, 6h or "[{ from: 14, within: 2h }]"')
     .option('--trace <file>', 'write each row and the deadline that followed it as CSV')
     .option('--json', 'print JSON')
-    .action(async (names, options) => (await import('./backtest.js')).backtest(names, options));
+    .action(async (names, options) => (await import('./tuning/backtest.js')).backtest(names, options));
 
   command(
     program,
@@ -117,7 +112,7 @@ function addTuning(program: Command): void {
     .addOption(new Option('--budget <pages>', 'false pages to allow an edition').default('1').conflicts('percentile'))
     .option('--percentile <p>', 'instead, take this percentile of the gaps in each phase')
     .option('--json', 'print JSON')
-    .action(async (names, options) => (await import('./learn.js')).learn(names, options));
+    .action(async (names, options) => (await import('./tuning/learn.js')).learn(names, options));
 
   command(
     program,
@@ -127,7 +122,7 @@ function addTuning(program: Command): void {
   )
     .option('--expect <rule>', 'draw this rule in place of the config')
     .option('-o, --out <file>', 'an .svg or .html file (default: FEED.svg)')
-    .action(async (names, options) => (await import('./plot.js')).plot(names, options));
+    .action(async (names, options) => (await import('./tuning/plot.js')).plot(names, options));
 }
 
 export function createProgram(): Command {

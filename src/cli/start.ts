@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startBot } from '../bot/bot.js';
 import { createLog } from '../bot/log.js';
+import { checksOf } from '../checks/checks.js';
 import type { Config } from '../config/config.js';
 import { loadDotenv } from '../config/dotenv.js';
 import { readDatabaseUrl, readLogLevel, readSlackAccess } from '../config/environment.js';
@@ -8,7 +9,6 @@ import { loadConfig, slackOf } from '../config/load.js';
 import { SECOND } from '../freshness/time.js';
 import { countText, durationText } from '../freshness/words.js';
 import { lastGoodCalendar } from '../monitor/calendar-watch.js';
-import { checksOf } from '../monitor/checks.js';
 import { watching } from '../monitor/monitor.js';
 import { isBadToken, setupError } from '../slack/errors.js';
 import { SourceError } from '../sources/source.js';

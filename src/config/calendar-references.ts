@@ -1,7 +1,7 @@
 import type { Calendar } from '../freshness/calendar.js';
+import { suggest } from '../input/problems.js';
 import { type Feed, settingsFor, showsOf } from './config.js';
 import type { Finding } from './fields.js';
-import { suggest } from './problems.js';
 
 /** What the feeds ask of the calendar that it does not have. */
 export function calendarFindings(feeds: readonly Feed[], calendar: Calendar): Finding[] {

@@ -1,9 +1,9 @@
 import { type Info, parse } from 'csv-parse/sync';
 import { distance } from 'fastest-levenshtein';
+import { CSV_OPTIONS, findHeader, headerName } from '../input/csv-header.js';
+import type { Problem } from '../input/problems.js';
 import type { Config } from './config.js';
-import { CSV_OPTIONS, findHeader, headerName } from './csv-header.js';
 import { CALENDAR_COLUMNS, type CalendarRow, MOST_EDITIONS, type ReadEditions, readEditions } from './editions.js';
-import type { Problem } from './problems.js';
 
 /** A line of a CSV file or a row of a query's result. */
 export interface TableLine {

@@ -2,10 +2,10 @@ import type { Edition } from '../freshness/calendar.js';
 import type { Rule } from '../freshness/expectation.js';
 import type { Tier } from '../freshness/result.js';
 import { type Day, type Duration, MINUTE } from '../freshness/time.js';
+import type { DateOrder } from '../input/dates.js';
+import type { Problem } from '../input/problems.js';
 import type { Paging } from '../triage/paging.js';
-import type { DateOrder } from './dates.js';
 import type { Finding } from './fields.js';
-import type { Problem } from './problems.js';
 
 export type Column = { name: string } | { sql: string };
 

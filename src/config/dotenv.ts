@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'dotenv';
-import { readTextFile } from './text-file.js';
+import { readTextFile } from '../input/text-file.js';
 
 /** So that a reload can replace what the file gave, and never what the process was started with. */
 const fromFile = new Set<string>();

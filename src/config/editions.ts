@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { closesAt, type Edition } from '../freshness/calendar.js';
 import { isoDay } from '../freshness/time.js';
-import { type DateOrder, dayIn, instantOf, orderShownBy, type Stamp, StampReader } from './dates.js';
+import { plainEdition } from '../input/csv-header.js';
+import { type DateOrder, dayIn, instantOf, orderShownBy, type Stamp, StampReader } from '../input/dates.js';
+import type { Problem } from '../input/problems.js';
+import { readTimeRange } from '../input/values.js';
 import { either, type Finding, findingsOf, mapping, readAs, text, zone } from './fields.js';
-import type { Problem } from './problems.js';
-import { readTimeRange } from './values.js';
 
 /** One line of a calendar as written, wherever it came from. */
 export interface CalendarRow {
@@ -48,8 +49,7 @@ function toEdition(row: z.output<ReturnType<typeof editionSchema>>, homeZone: st
   const length = closes - opens + 1;
   const edition: Edition = {
     show,
-    // A spreadsheet may have made 2027.0 of it.
-    edition: row.edition?.replace(/^(\d{4})\.0+$/, '$1') ?? isoDay(opens).slice(0, 4),
+    edition: plainEdition(row.edition ?? isoDay(opens).slice(0, 4)),
     name: row.name ?? show,
     opens,
     closes,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { refuse } from '../input/problems.js';
 import { findingsOf, oneOf, text, wholeNumber } from './fields.js';
-import { refuse } from './problems.js';
 import { secret, urlWithSecrets } from './secrets.js';
 import type { Environment } from './yaml-file.js';
 

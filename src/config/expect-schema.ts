@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { AUTO, type Expectation, flat, type Rung, STANDARD } from '../freshness/expectation.js';
+import { BadValue, readDuration } from '../input/values.js';
 import { duration, either, isMapping, mapping, oneOf, readAs, wholeNumber } from './fields.js';
-import { BadValue, readDuration } from './values.js';
 
 const FORMS = 'Write standard, auto, a window such as 6h, or a list of rungs such as [{ from: 14, within: 2h }].';
 

@@ -1,7 +1,9 @@
 import * as z from 'zod';
-import type { Tier } from '../freshness/result.js';
+import { TIERS } from '../freshness/result.js';
+import { readDay } from '../input/dates.js';
+import { TABLE_NAME } from '../input/table-name.js';
+import { readTimeRange, readWeekday, readZone } from '../input/values.js';
 import type { CheckSettings, Column, Feed } from './config.js';
-import { readDay } from './dates.js';
 import { expectation } from './expect-schema.js';
 import {
   channelId,
@@ -17,8 +19,6 @@ import {
   text,
   webAddress,
 } from './fields.js';
-import { TABLE_NAME } from './table-name.js';
-import { readTimeRange, readWeekday, readZone } from './values.js';
 
 const column: z.ZodType<Column> = either(
   isMapping,
@@ -30,7 +30,7 @@ const overridable = {
   expect: expectation,
   hours: readAs((value) => (value.toLowerCase() === 'doors' ? ('doors' as const) : readTimeRange(value))).optional(),
   days: listOf(readAs(readWeekday)).optional(),
-  tier: oneOf<Tier>(['page', 'digest', 'report']),
+  tier: oneOf(TIERS),
   owner: personId.optional(),
 };
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Duration } from '../freshness/time.js';
-import { suggest } from './problems.js';
-import { BadValue, readDuration, readZone } from './values.js';
+import { suggest } from '../input/problems.js';
+import { BadValue, readDuration, readZone } from '../input/values.js';
 
 // YAML is read with every scalar as text, so that an edition such as 2027.10 keeps its spelling.
 export const text: z.ZodString = z.string().trim().min(1, 'is empty. Give it a value or remove it.');

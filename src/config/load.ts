@@ -2,15 +2,15 @@ import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type * as z from 'zod';
 import { calendarOf } from '../freshness/calendar.js';
 import { isZone } from '../freshness/time.js';
+import { refuse, suggest } from '../input/problems.js';
+import { readCalendarFile } from '../input/text-file.js';
 import { calendarFindings } from './calendar-references.js';
 import { type Home, readCalendarCsv } from './calendar-table.js';
 import type { CalendarConfig, Config, Feed, FilesConfig, SlackConfig, SourceConfig } from './config.js';
 import { type ReadEditions, readEditions } from './editions.js';
 import { feedConflicts, feedSchema } from './feed-schema.js';
 import { type Finding, findingsOf, isMapping } from './fields.js';
-import { refuse, suggest } from './problems.js';
 import { calendarSchema, dateOrder, engineOf, settingsSchema, type sourceSchema } from './settings-schema.js';
-import { readCalendarFile } from './text-file.js';
 import { type Environment, readYamlFile, type YamlFile } from './yaml-file.js';
 
 const FEED_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,99}$/u;

@@ -1,8 +1,9 @@
 import { CronExpressionParser } from 'cron-parser';
 import * as z from 'zod';
 import { DAY, HOUR, MINUTE, SECOND } from '../freshness/time.js';
+import type { DateOrder } from '../input/dates.js';
+import { BadValue } from '../input/values.js';
 import type { SourceConfig } from './config.js';
-import type { DateOrder } from './dates.js';
 import {
   channelId,
   duration,
@@ -20,7 +21,6 @@ import {
   zone,
 } from './fields.js';
 import { secret, urlWithSecrets } from './secrets.js';
-import { BadValue } from './values.js';
 
 const ENGINES: Record<string, SourceConfig['engine']> = {
   postgres: 'postgres',

@@ -1,7 +1,7 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import { type Problem, refuse } from '../input/problems.js';
+import { readTextFile } from '../input/text-file.js';
 import type { Finding, Path } from './fields.js';
-import { type Problem, refuse } from './problems.js';
-import { readTextFile } from './text-file.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 

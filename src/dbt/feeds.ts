@@ -1,9 +1,9 @@
-import { roleOf, roleOfSql } from '../config/column-roles.js';
 import { feedNameFrom, type WrittenKey } from '../config/feed-yaml.js';
-import { spellTableName, TABLE_NAME, tableNameParts } from '../config/table-name.js';
 import type { Tier } from '../freshness/result.js';
 import { spellExpectation } from '../freshness/spelling.js';
 import { type Duration, SECOND } from '../freshness/time.js';
+import { roleOf, roleOfSql } from '../input/column-roles.js';
+import { spellTableName, TABLE_NAME, tableNameParts } from '../input/table-name.js';
 import type { DbtSource, Manifest } from './manifest.js';
 
 export interface Imported {

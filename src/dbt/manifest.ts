@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import * as z from 'zod';
-import { refuse } from '../config/problems.js';
 import { DAY, type Duration, HOUR, MINUTE } from '../freshness/time.js';
+import { refuse } from '../input/problems.js';
 
 export const PERIODS = { day: DAY, hour: HOUR, minute: MINUTE } as const;
 

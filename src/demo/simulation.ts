@@ -7,7 +7,7 @@ import { packageFile } from '../config/package-file.js';
 import { daysToOpen, opensAt, watchedEdition } from '../freshness/calendar.js';
 import { DAY, type Duration, HOUR, type Instant, MINUTE, WEEK } from '../freshness/time.js';
 import { type Monitor, watching } from '../monitor/monitor.js';
-import { nextRun } from '../monitor/schedule.js';
+import { nextRun } from '../monitor/reports/schedule.js';
 import { makeFeedsDue } from '../store/due.js';
 import { migrate } from '../store/migrate.js';
 import { oneSessionStore } from '../store/one-session.js';

@@ -2,7 +2,7 @@ import { type Calendar, closesAt, type Edition, opensAt, watchedEdition } from '
 import type { Note } from './reading.js';
 import type { Result } from './result.js';
 import { DAY, type Duration, dayOf, type Instant } from './time.js';
-import { countText, dayText, durationText } from './words.js';
+import { countText, dayText, durationText, editionTitle } from './words.js';
 
 export interface CalendarFinding {
   kind: 'calendar_may_be_wrong' | 'unreadable' | 'changed' | 'no_next_edition' | 'show_not_in_calendar';
@@ -31,8 +31,8 @@ export function doubtFromStrayRows(
   const next = watchedEdition(editions, lastEventAt);
   const days = (time: Duration): string => countText(Math.floor(time / DAY), 'day');
   const place = closed
-    ? `${days(lastEventAt - closesAt(closed))} after ${closed.name} ${closed.edition} closed`
-    : next && `${days(opensAt(next) - lastEventAt)} before ${next.name} ${next.edition} opens`;
+    ? `${days(lastEventAt - closesAt(closed))} after ${editionTitle(closed.name, closed.edition)} closed`
+    : next && `${days(opensAt(next) - lastEventAt)} before ${editionTitle(next.name, next.edition)} opens`;
   return [{ kind: 'calendar_may_be_wrong', text: `${DOUBT}: ${feed} arrived ${place}. Has the show moved?` }];
 }
 
@@ -125,7 +125,7 @@ export function changesBetween(
         old.find((each) => each.edition === edition),
         current.find((each) => each.edition === edition),
       );
-      return text ? `${name} ${edition} ${text}.` : [];
+      return text ? `${editionTitle(name, edition)} ${text}.` : [];
     });
     if (texts.length === 0) return [];
     const windowText = (window: Duration | null): string =>

@@ -39,10 +39,3 @@ export interface Loads {
   /** Only a log shows loads that brought no rows. */
   from: 'log' | 'rows';
 }
-
-/** Why a source gave no reading. The message is safe to show: it holds no secrets and no row contents. */
-export interface Failure {
-  message: string;
-  /** The fault is the source's, so every feed on it shares it. */
-  sourceDown: boolean;
-}

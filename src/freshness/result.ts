@@ -2,7 +2,9 @@ import type { Loads } from './reading.js';
 import type { Duration, Instant } from './time.js';
 import type { Status, Verdict } from './verdict.js';
 
-export type Tier = 'page' | 'digest' | 'report';
+/** Most urgent first. */
+export const TIERS = ['page', 'digest', 'report'] as const;
+export type Tier = (typeof TIERS)[number];
 
 /** A check's identity, which outlives edits to the config. A check of a whole table has no show. */
 export interface CheckId {
@@ -62,7 +64,6 @@ export function ageOf({ lastEventAt, checkedAt }: Result): Duration | null {
 }
 
 export const STATUSES: readonly Status[] = ['stale', 'unknown', 'warning', 'fresh', 'idle'];
-const TIERS: readonly Tier[] = ['page', 'digest', 'report'];
 
 /** By status, then by what is at stake: the tier, and how near the show is. */
 export function worstFirst(a: Result, b: Result): number {

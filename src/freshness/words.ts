@@ -31,11 +31,16 @@ export function daysToOpenText(days: number): string {
 }
 
 export function listText(items: readonly string[], joiner: 'and' | 'or' = 'and'): string {
-  return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} ${joiner} ${items.at(-1)}`;
+  return new Intl.ListFormat('en-GB', { type: joiner === 'and' ? 'conjunction' : 'disjunction' }).format(items);
 }
 
 /** Up to a figure that somebody would write in a config, by a tenth at most. */
 export function roundedUp(duration: Duration): Duration {
   const step = [DAY, HOUR, 5 * MINUTE, MINUTE, 10 * SECOND].find((unit) => duration >= 10 * unit) ?? SECOND;
   return Math.ceil(duration / step) * step;
+}
+
+/** "Spring Expo 2027", also where the show's name has the year in it. */
+export function editionTitle(name: string, edition: string | null): string {
+  return edition === null || name.endsWith(edition) ? name : `${name} ${edition}`;
 }

@@ -1,12 +1,12 @@
 import { type Duration, type Instant, SECOND } from '../freshness/time.js';
 import { incidentById } from '../store/incidents.js';
-import { change } from '../store/store.js';
+import { writeInTurn } from '../store/store.js';
 import { type Action, type Refusal, respondTo } from '../triage/actions.js';
 import { type Incident, openMembers } from '../triage/incident.js';
 import { reviewStrikes } from './flags.js';
 import type { Monitor } from './monitor.js';
-import { recordEvent } from './notices.js';
-import { sweepFeed } from './sweep.js';
+import { recordEvent } from './outbox/notices.js';
+import { sweepFeed } from './sweep/sweep.js';
 
 interface Click {
   incidentId: number;
@@ -29,7 +29,7 @@ export function act(
   by: string,
   alreadySince: Instant = Infinity,
 ): Promise<Refusal | null> {
-  return change(monitor.store, async (sql) => {
+  return writeInTurn(monitor.store, async (sql) => {
     const now = monitor.clock();
     const incident = await incidentById(sql, incidentId);
     if (!incident) return { refused: 'ended' };
@@ -83,7 +83,7 @@ export async function checkNow(monitor: Monitor, incidentId: number, by: string)
     monitor.config.feeds.filter(({ name }) => names.has(name)).map((feed) => sweepFeed(monitor, feed, true)),
   );
   // Recorded afterwards, so that the message is edited with what was found, even if that ended the incident.
-  return change(monitor.store, async (sql) => {
+  return writeInTurn(monitor.store, async (sql) => {
     await recordEvent(sql, monitor, incidentId, { kind: 'checked', by }, monitor.clock());
     return (await incidentById(sql, incidentId)) ?? { refused: 'ended' };
   });

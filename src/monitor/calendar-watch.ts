@@ -1,17 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Feed } from '../config/config.js';
+import { type Check, checksOf, targetAt } from '../checks/checks.js';
 import { redacted } from '../config/secrets.js';
 import { type Calendar, calendarOf } from '../freshness/calendar.js';
-import {
-  type CalendarFinding,
-  changesBetween,
-  type Effect,
-  findingsOn,
-  isSilentShow,
-} from '../freshness/calendar-findings.js';
+import { type CalendarFinding, changesBetween, type Effect, findingsOn } from '../freshness/calendar-findings.js';
 import { stepAt } from '../freshness/plan.js';
 import type { Result } from '../freshness/result.js';
-import { type Duration, type Instant, SECOND, WEEK } from '../freshness/time.js';
+import { type Duration, type Instant, WEEK } from '../freshness/time.js';
 import {
   calendarChangesSince,
   saveCalendar,
@@ -21,10 +14,8 @@ import {
 } from '../store/calendar.js';
 import { latestResults } from '../store/results.js';
 import type { Sql } from '../store/store.js';
-import { type Check, checksOf, targetAt } from './checks.js';
-import { evaluateFeed } from './evaluate.js';
-import { type Monitor, shelfLife } from './monitor.js';
-import { announce } from './notices.js';
+import type { Monitor } from './monitor.js';
+import { announce } from './outbox/notices.js';
 
 export async function lastGoodCalendar(sql: Sql): Promise<Calendar | null> {
   const stored = await storedCalendar(sql);
@@ -83,23 +74,4 @@ export async function calendarStanding(
     ...(await storedStrangers(store, feeds)),
     ...(await calendarChangesSince(store, since ?? now - WEEK)),
   ];
-}
-
-/** A page may wait this long for the other feeds' word. */
-const WITNESS_WAIT: Duration = 2 * SECOND;
-
-/** The other feeds' results, if a show that should be on has no rows. Any that has no recent result is read now. */
-export async function witnessesFor(monitor: Monitor, feed: Feed, results: readonly Result[]): Promise<Result[]> {
-  if (!results.some(isSilentShow)) return [];
-  const { config, store, clock } = monitor;
-  const stored = (await latestResults(store, null)).map(({ result }) => result);
-  const recent = stored.filter(({ checkedAt }) => clock() - checkedAt <= shelfLife(config));
-  const unheard = config.feeds.filter(
-    (other) => other !== feed && !recent.some((result) => result.feed === other.name),
-  );
-  const reading = Promise.all(
-    unheard.map((other) => evaluateFeed(monitor, other, checksOf(monitor, [other]), clock())),
-  );
-  const read = await Promise.race([reading, sleep(WITNESS_WAIT, [], { ref: false })]);
-  return [...recent, ...read.flatMap((each) => each.results)];
 }

@@ -1,3 +1,4 @@
+import { checksOf, idOf, targetAt, underRule } from '../checks/checks.js';
 import type { Rule } from '../freshness/expectation.js';
 import type { Plan } from '../freshness/plan.js';
 import { type CheckId, keyOf } from '../freshness/result.js';
@@ -5,13 +6,12 @@ import type { Instant } from '../freshness/time.js';
 import { clearFlags, lastClearedByHand, raisedFlags, raiseFlag } from '../store/flags.js';
 import { incidentsOfChecks } from '../store/incidents.js';
 import { latestResults } from '../store/results.js';
-import { change, type Sql } from '../store/store.js';
+import { type Sql, writeInTurn } from '../store/store.js';
 import { memberFor } from '../triage/incident.js';
 import { proposalFor } from '../triage/proposal.js';
 import { type Flag, STRIKES_TO_FLAG, strikesOf } from '../triage/strikes.js';
-import { checksOf, idOf, targetAt, underRule } from './checks.js';
 import { channelOf, type Monitor } from './monitor.js';
-import { announce, refreshMessage } from './notices.js';
+import { announce, refreshMessage } from './outbox/notices.js';
 
 async function refreshPagesOf(sql: Sql, checks: readonly CheckId[], now: Instant): Promise<void> {
   if (checks.length === 0) return;
@@ -70,7 +70,7 @@ export function clearFlagsByHand(
   by: string,
   reason: string,
 ): Promise<Flag[]> {
-  return change(monitor.store, async (sql) => {
+  return writeInTurn(monitor.store, async (sql) => {
     const now = monitor.clock();
     const flags = await clearFlags(sql, ids, { by, reason }, now);
     if (!flags[0]) return flags;

@@ -1,13 +1,13 @@
+import { readCalendar } from '../checks/calendar.js';
+import type { Portfolio } from '../checks/checks.js';
+import type { Readers } from '../checks/evaluate.js';
+import { Learners } from '../checks/learners.js';
 import type { Config, SlackConfig } from '../config/config.js';
 import { slackOf } from '../config/load.js';
 import type { Calendar } from '../freshness/calendar.js';
 import { type Duration, type Instant, SECOND } from '../freshness/time.js';
 import { openSources } from '../sources/open.js';
 import type { Store } from '../store/store.js';
-import { readCalendar } from './calendar.js';
-import type { Portfolio } from './checks.js';
-import type { Readers } from './evaluate.js';
-import { Learners } from './learners.js';
 
 /** What every use case of the running bot works with. */
 export interface Monitor extends Portfolio, Readers {

@@ -5,7 +5,7 @@ import { eventsOf } from '../triage/incident.js';
 import { rings } from '../triage/pager.js';
 import { holdOf } from '../triage/paging.js';
 import type { Monitor } from './monitor.js';
-import { threadOf } from './notices.js';
+import { threadOf } from './outbox/notices.js';
 
 /** The pager's clock is not ours, and it gives whole seconds. */
 const CLOCK_SLACK: Duration = 5 * SECOND;

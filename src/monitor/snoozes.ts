@@ -1,15 +1,15 @@
+import { type Check, idOf, targetAt } from '../checks/checks.js';
 import { phaseAt } from '../freshness/plan.js';
 import { type CheckId, keyOf } from '../freshness/result.js';
 import type { Duration, Instant } from '../freshness/time.js';
 import { incidentsOfChecks, openIncidents } from '../store/incidents.js';
 import { activeSnoozes, addSnoozes, endSnoozes } from '../store/snoozes.js';
-import { change, type Sql } from '../store/store.js';
+import { type Sql, writeInTurn } from '../store/store.js';
 import { type Incident, openMembers } from '../triage/incident.js';
 import { holdOf } from '../triage/paging.js';
 import { type Snooze, snoozedUntil, snoozeEnd } from '../triage/snooze.js';
-import { type Check, idOf, targetAt } from './checks.js';
 import type { Monitor } from './monitor.js';
-import { quietPager, recordEvent, refreshMessage } from './notices.js';
+import { quietPager, recordEvent, refreshMessage } from './outbox/notices.js';
 
 /** A snooze pressed on a page, as one for each of its checks. */
 function snoozesOfIncident(incident: Incident, now: Instant): Snooze[] {
@@ -34,7 +34,7 @@ export function snoozeChecks(
   checks: readonly Check[],
   { length, by, reason }: { length: Duration; by: string; reason: string },
 ): Promise<Snooze[]> {
-  return change(monitor.store, async (sql) => {
+  return writeInTurn(monitor.store, async (sql) => {
     const now = monitor.clock();
     const snoozes = checks.map((check): Snooze => {
       const target = targetAt(check, now);
@@ -55,7 +55,7 @@ export function snoozeChecks(
 
 /** Ends the checks' snoozes early, and gives the checks that had one. */
 export function unsnoozeChecks(monitor: Monitor, checks: readonly Check[], by: string): Promise<CheckId[]> {
-  return change(monitor.store, async (sql) => {
+  return writeInTurn(monitor.store, async (sql) => {
     const now = monitor.clock();
     const ids = checks.map(idOf);
     const ended = await endSnoozes(sql, ids, now, true);

@@ -2,8 +2,9 @@ import type { PagerDutyConfig } from '../config/config.js';
 import { causeText, PLAIN, paceText, stageText, verdictText } from '../freshness/explain.js';
 import { keyOf, worstFirst } from '../freshness/result.js';
 import { iso } from '../freshness/time.js';
-import { currentIncident, type Delivery, type Receipt } from '../monitor/delivery.js';
+import { editionTitle } from '../freshness/words.js';
 import type { Monitor } from '../monitor/monitor.js';
+import { currentIncident, type Delivery, type Receipt } from '../monitor/outbox/delivery.js';
 import { eventsOf, type Incident, isOpen, openMembers } from '../triage/incident.js';
 import { pagerActions } from '../triage/pager.js';
 import { holdOf } from '../triage/paging.js';
@@ -20,7 +21,8 @@ function alertOf(incident: Incident): object | null {
   const [worst] = results;
   if (!worst) return null;
   const { showName, edition, daysToOpen, loads, runbook } = worst;
-  const place = daysToOpen === null ? worst.feed : `${worst.feed}, ${showName} ${edition}, ${stageText(worst)}`;
+  const place =
+    daysToOpen === null ? worst.feed : `${worst.feed}, ${editionTitle(showName ?? '', edition)}, ${stageText(worst)}`;
   const others = results.length > 1 ? `, and ${results.length - 1} more checks` : '';
   return {
     client: 'Showfresh',

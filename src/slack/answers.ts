@@ -1,15 +1,15 @@
+import { RequestError, selectChecks } from '../checks/names.js';
 import { needsAttention } from '../freshness/result.js';
 import { DAY, SECOND } from '../freshness/time.js';
 import { countText } from '../freshness/words.js';
 import { calendarStanding } from '../monitor/calendar-watch.js';
-import { digestOf } from '../monitor/digest.js';
 import { buggyChecks } from '../monitor/flags.js';
 import type { Monitor } from '../monitor/monitor.js';
-import { NameError, selectChecks } from '../monitor/names.js';
-import { pastDaysOf } from '../monitor/past-day.js';
-import { reportOf } from '../monitor/report.js';
+import { digestOf } from '../monitor/reports/digest.js';
+import { pastDaysOf } from '../monitor/reports/past-day.js';
+import { reportOf } from '../monitor/reports/report.js';
+import { overviewOf } from '../monitor/reports/status.js';
 import { listSnoozes, snoozeChecks, unsnoozeChecks } from '../monitor/snoozes.js';
-import { overviewOf } from '../monitor/status.js';
 import { helpAnswer, statusAnswer } from './messages/answer.js';
 import { ACTIONS, actions, button, type Message, say, smallPrint } from './messages/blocks.js';
 import { calendarAnswer } from './messages/calendar.js';
@@ -97,7 +97,7 @@ export async function answer(monitor: Monitor, asked: Asked, user: string, audie
     ];
     return { text, blocks: [...blocks, ...smallPrint(position), ...actions(buttons)] };
   } catch (error) {
-    if (!(error instanceof NameError)) throw error;
+    if (!(error instanceof RequestError)) throw error;
     return say(`${escaped(error.message)}\n\`${command} help\` shows what you can ask.`);
   }
 }

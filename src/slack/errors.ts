@@ -1,10 +1,9 @@
 import { WebAPIPlatformError, WebAPIRateLimitedError } from '@slack/web-api';
 import { type Duration, SECOND } from '../freshness/time.js';
+import { Foreseen } from '../input/problems.js';
 
-/** Slack cannot be used as it is set up. The message says what to change, and is shown without a stack. */
-export class SlackSetupError extends Error {
-  override name = 'SlackSetupError';
-}
+/** Slack cannot be used as it is set up. */
+export class SlackSetupError extends Foreseen {}
 
 const DEFAULT_WAIT: Duration = 30 * SECOND;
 const BAD_PAYLOAD =

@@ -2,7 +2,7 @@ import type { App, BlockAction, RespondFn, SlackViewAction } from '@slack/bolt';
 import type { Logger } from 'pino';
 import { clearFlagsByHand } from '../monitor/flags.js';
 import type { Monitor } from '../monitor/monitor.js';
-import { overviewOf } from '../monitor/status.js';
+import { overviewOf } from '../monitor/reports/status.js';
 import { OUTCOMES } from '../triage/incident.js';
 import { answer, readAsked } from './answers.js';
 import { OUTSIDER, pressAction, pressCheckNow } from './clicks.js';
@@ -33,6 +33,7 @@ interface Click {
 const FROM_HOME = ' home';
 const FAILED =
   'Showfresh could not do that, so assume that nothing is known or changed. Try again; its log has the reason.';
+const DELAYED = 'Your answer is saved, and will show as soon as Showfresh can apply it.';
 
 function privately(respond: RespondFn, message: Message): Promise<unknown> {
   return respond({ ...message, response_type: 'ephemeral', replace_original: false });
@@ -42,9 +43,9 @@ export function listen(app: App, { monitor, log, teamId, deliver }: Listening): 
   // In a shared channel, `team` is the installing workspace for everyone; only the user's own tells outsiders apart.
   const isOutsider = ({ user }: BlockAction | SlackViewAction): boolean =>
     ![teamId, ...monitor.slack.teams].includes(user.team_id ?? '');
-  const failed = (error: unknown): string => {
+  const failed = (error: unknown, notice: string = FAILED): string => {
     log.error({ err: error }, 'A Slack request failed');
-    return FAILED;
+    return notice;
   };
   const publishHome = async (user: string, notice: string | null): Promise<void> => {
     const view = homeView(await overviewOf(monitor, { feed: null, show: null }), notice, monitor.slack.command);
@@ -58,6 +59,7 @@ export function listen(app: App, { monitor, log, teamId, deliver }: Listening): 
     handle: (click: Click) => Promise<string | null>,
   ): void {
     app.action<BlockAction>(actionId, async ({ ack, body, action, respond }) => {
+      let stored = false;
       if (ackWhen === 'first' || isOutsider(body)) await ack();
       const value =
         (action.type === 'static_select' ? action.selected_option.value : action.type === 'button' && action.value) ||
@@ -69,9 +71,14 @@ export function listen(app: App, { monitor, log, teamId, deliver }: Listening): 
         fromHome: body.view?.type === 'home',
         fromReply: Boolean(body.message?.thread_ts && body.message.thread_ts !== body.message.ts),
         respond,
-        ack,
+        ack: () => {
+          stored = true;
+          return ack();
+        },
       };
-      const notice = isOutsider(body) ? OUTSIDER : await handle(click).catch(failed);
+      const notice = isOutsider(body)
+        ? OUTSIDER
+        : await handle(click).catch((error) => failed(error, stored ? DELAYED : FAILED));
       deliver();
       if (click.fromHome) await publishHome(click.user, notice);
       else if (notice) await privately(respond, say(notice));

@@ -1,8 +1,8 @@
 import type { WebClient } from '@slack/web-api';
 import type { Logger } from 'pino';
 import { type Duration, MINUTE, SECOND } from '../freshness/time.js';
-import { channelRefused, type Delivery, holdLease, TryLater } from '../monitor/delivery.js';
 import { channelsToTry, type Monitor } from '../monitor/monitor.js';
+import { channelRefused, type Delivery, holdLease, TryLater } from '../monitor/outbox/delivery.js';
 import { askedToWait, codeOf, isBadChannel, isBadPayload, isMessageGone, isUnclear, reasonOf } from './errors.js';
 import { type Message, section, smallPrint } from './messages/blocks.js';
 

@@ -1,10 +1,10 @@
-import { readDay } from '../config/dates.js';
-import { BadValue, findWeekday, readDuration } from '../config/values.js';
+import type { Portfolio } from '../checks/checks.js';
+import { RequestError, type Selection, select } from '../checks/names.js';
 import type { Duration } from '../freshness/time.js';
 import { durationText } from '../freshness/words.js';
-import type { Portfolio } from '../monitor/checks.js';
-import { NameError, type Selection, select } from '../monitor/names.js';
-import type { NamedDay } from '../monitor/past-day.js';
+import { readDay } from '../input/dates.js';
+import { BadValue, findWeekday, readDuration } from '../input/values.js';
+import type { NamedDay } from '../monitor/reports/past-day.js';
 import { LONGEST_SNOOZE } from '../triage/snooze.js';
 import { MOST_NOTE_LENGTH } from './messages/views.js';
 
@@ -33,16 +33,16 @@ function bare(word: string): string {
   return word.replace(/^[`*_"'“”‘’]+|[`*_"'“”‘’?,]+$/g, '').replace(/[–—]/g, '-');
 }
 
-function namedDay(words: readonly string[]): NamedDay | null {
+function namedDay({ config }: Portfolio, words: readonly string[]): NamedDay | null {
   const text = words.join(' ').toLowerCase();
   if (text === 'today' || text === 'yesterday') return { daysAgo: text === 'today' ? 0 : 1 };
   const weekday = findWeekday(text.replace(/^(last|on) /, ''));
   if (weekday !== null) return { weekday };
   try {
-    return { date: readDay(text) };
+    return { date: readDay(text, config.dateOrder) };
   } catch (error) {
     // Digits and separators can only have been meant as a date, so its complaint is the useful one.
-    if (error instanceof BadValue && /^\d+[-/.]\d+[-/.]\d+$/.test(text)) throw new NameError(error.message);
+    if (error instanceof BadValue && /^\d+[-/.]\d+[-/.]\d+$/.test(text)) throw new RequestError(error.message);
     return null;
   }
 }
@@ -63,17 +63,17 @@ function readSnooze(portfolio: Portfolio, words: readonly string[]): Request {
     if (!length) continue;
     const selection = select(portfolio, words.slice(0, start).map(bare));
     const reason = words.slice(end).join(' ');
-    if (length > LONGEST_SNOOZE) throw new NameError(`A snooze lasts ${durationText(LONGEST_SNOOZE)} at most.`);
-    if (!reason) throw new NameError(`A snooze needs a reason, for whoever wonders later. ${SNOOZE_USAGE}`);
-    if (reason.length > MOST_NOTE_LENGTH) throw new NameError(`Keep the reason to ${MOST_NOTE_LENGTH} characters.`);
+    if (length > LONGEST_SNOOZE) throw new RequestError(`A snooze lasts ${durationText(LONGEST_SNOOZE)} at most.`);
+    if (!reason) throw new RequestError(`A snooze needs a reason, for whoever wonders later. ${SNOOZE_USAGE}`);
+    if (reason.length > MOST_NOTE_LENGTH) throw new RequestError(`Keep the reason to ${MOST_NOTE_LENGTH} characters.`);
     return { ask: 'snooze', selection, length, reason };
   }
-  throw new NameError(`A snooze needs a feed, a length and a reason. ${SNOOZE_USAGE}`);
+  throw new RequestError(`A snooze needs a feed, a length and a reason. ${SNOOZE_USAGE}`);
 }
 
-/** Throws a NameError that says what to type instead. */
+/** Throws a RequestError that says what to type instead. */
 export function readRequest(portfolio: Portfolio, text: string): Request {
-  if (text.length > MOST_TYPED) throw new NameError('That is over 1,000 characters.');
+  if (text.length > MOST_TYPED) throw new RequestError('That is over 1,000 characters.');
   const typed = wordsOf(text);
   const words = typed.map(bare).filter(Boolean);
   const first = words[0]?.toLowerCase();
@@ -81,7 +81,7 @@ export function readRequest(portfolio: Portfolio, text: string): Request {
   if (keyword) return { ask: keyword };
   if (first === 'snooze') return readSnooze(portfolio, typed.slice(1));
   if (first === 'unsnooze') {
-    if (words.length === 1) throw new NameError('Name what to unsnooze: a feed, a show or both.');
+    if (words.length === 1) throw new RequestError('Name what to unsnooze: a feed, a show or both.');
     return { ask: 'unsnooze', selection: select(portfolio, words.slice(1)) };
   }
   try {
@@ -89,7 +89,7 @@ export function readRequest(portfolio: Portfolio, text: string): Request {
   } catch (error) {
     // A name comes before a day, so that "sun" can mean the Sun Expo. A day is up to three words, at either end.
     for (let count = Math.min(3, words.length); count > 0; count--) {
-      const [atEnd, atStart] = [namedDay(words.slice(-count)), namedDay(words.slice(0, count))];
+      const [atEnd, atStart] = [namedDay(portfolio, words.slice(-count)), namedDay(portfolio, words.slice(0, count))];
       const day = atEnd ?? atStart;
       if (day)
         return { ask: 'day', day, selection: select(portfolio, atEnd ? words.slice(0, -count) : words.slice(count)) };

@@ -2,16 +2,23 @@ import type { WebClient } from '@slack/web-api';
 import type { Logger } from 'pino';
 import { SECOND } from '../freshness/time.js';
 import { countText } from '../freshness/words.js';
-import { currentIncident, type Delivery, type Receipt, surroundingsOf, TryLater } from '../monitor/delivery.js';
 import type { Monitor } from '../monitor/monitor.js';
-import type { Announcement } from '../monitor/notices.js';
+import {
+  currentIncident,
+  type Delivery,
+  messageContextOf,
+  type Receipt,
+  TryLater,
+} from '../monitor/outbox/delivery.js';
+import type { Announcement } from '../monitor/outbox/notices.js';
 import { type Incident, isOpen } from '../triage/incident.js';
 import { askedToWait, reasonOf } from './errors.js';
 import { announcementMessages } from './messages/announcement.js';
 import { smallPrint } from './messages/blocks.js';
 import { ownersOf } from './messages/facts.js';
 import { resultsOf } from './messages/incident-state.js';
-import { incidentMessage, replyMessage } from './messages/page.js';
+import { incidentMessage } from './messages/page.js';
+import { replyMessage } from './messages/reply.js';
 import { type Place, Poster } from './poster.js';
 
 /** A new post takes a moment to show in a channel's history. */
@@ -27,7 +34,7 @@ interface Sending {
 
 /** Posts the incident's message, or edits it to match. */
 async function show({ monitor, poster, landed }: Sending, incident: Incident, pageId: number | null): Promise<Receipt> {
-  const message = incidentMessage(incident, await surroundingsOf(monitor));
+  const message = incidentMessage(incident, await messageContextOf(monitor));
   if (!landed && incident.message && (await poster.update(incident.message, message))) return {};
   const posted = landed ?? (await poster.post(incident.channel, message));
   // What went out after the incident ended was no page, and must earn no strike.
@@ -36,7 +43,7 @@ async function show({ monitor, poster, landed }: Sending, incident: Incident, pa
 
 async function reply({ monitor, poster, landed }: Sending, incident: Incident, eventId: number): Promise<Receipt> {
   if (landed) return { posted: landed, deliveredEvent: eventId };
-  const message = replyMessage(incident, eventId, await surroundingsOf(monitor));
+  const message = replyMessage(incident, eventId, await messageContextOf(monitor));
   if (!message) return { skipped: 'later events have overtaken it' };
   // A reply notifies only those it mentions, so a page with no owner is shown in the channel too.
   const isPage = incident.events.some(({ id, kind }) => id === eventId && kind === 'page');

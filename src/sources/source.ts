@@ -1,6 +1,7 @@
 import type { Feed } from '../config/config.js';
-import type { Failure, Loads, Note, Reading } from '../freshness/reading.js';
+import type { Loads, Note, Reading } from '../freshness/reading.js';
 import type { Instant, Span } from '../freshness/time.js';
+import { Foreseen } from '../input/problems.js';
 
 /** The rows of one edition of one show. For a whole table, key and edition are null. */
 export interface Watch {
@@ -84,7 +85,9 @@ export interface Source {
   close(): Promise<void>;
 }
 
-export class SourceError extends Error implements Failure {
+/** Why a source gave no answer. The message holds no secrets and no row contents. */
+export class SourceError extends Foreseen {
+  /** @param sourceDown The fault is the source's, so every feed on it shares it. */
   constructor(
     message: string,
     readonly sourceDown: boolean = false,

@@ -1,11 +1,11 @@
 import Postgrator from 'postgrator';
 import { packageFile } from '../config/package-file.js';
-import { change, type Sql, type Store, StoreError } from './store.js';
+import { type Sql, type Store, StoreError, writeInTurn } from './store.js';
 
 const FOLDER = packageFile('sql/');
 
 export function migrate(store: Store): Promise<void> {
-  return change(store, migrateIn);
+  return writeInTurn(store, migrateIn);
 }
 
 export async function migrateIn(sql: Sql): Promise<void> {

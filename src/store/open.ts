@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { access, constants } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { migrate, migrateIn } from './migrate.js';
-import { change, type Sql, type Store, StoreError } from './store.js';
+import { type Sql, type Store, StoreError, writeInTurn } from './store.js';
 
 export function embeddedFolder(configFile: string): string {
   return resolve(dirname(configFile), '.showfresh');
@@ -49,7 +49,7 @@ async function rehearse(store: Store): Promise<void> {
     await sql.query('update showfresh.feeds set feed = feed where false');
     throw new Rehearsed();
   };
-  await change(store, andUndo).catch((error: unknown) => {
+  await writeInTurn(store, andUndo).catch((error: unknown) => {
     if (!(error instanceof Rehearsed)) throw error;
   });
 }

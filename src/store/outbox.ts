@@ -49,7 +49,7 @@ export async function enqueue(sql: Sql, to: Address, notice: object, now: Instan
   );
 }
 
-/** Withdraws what a newer notice makes pointless, unless some of it may be out. Gives how many, with those they replaced. */
+/** Withdraws what a newer notice makes pointless, unless it is being sent or a part is known to be out. Gives how many, with those they replaced. */
 export async function withdrawUnsent(sql: Sql, thread: string): Promise<number> {
   const rows = await sql.query<{ earlier: number }>(
     `delete from showfresh.outbox where thread = $1 and not leased and progress is null

@@ -1,6 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { CheckId } from '../freshness/result.js';
 import { type Instant, iso } from '../freshness/time.js';
+import { Foreseen } from '../input/problems.js';
 
 /** Both drivers give timestamps as instants and integers as numbers. */
 export interface Sql {
@@ -18,15 +19,14 @@ export interface Inbox {
 
 export interface Store extends Sql {
   inbox: Inbox;
-  /** A transaction that no other process's overlaps. Use `change`. */
+  /** A transaction that no other process's overlaps. Use `writeInTurn`. */
   exclusively<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
   /** The housekeeping that a database server would do for itself. */
   tidy(): Promise<void>;
   close(): Promise<void>;
 }
 
-/** The store cannot be used. The message says what to do, and is shown without a stack. */
-export class StoreError extends Error {}
+export class StoreError extends Foreseen {}
 
 /** By Postgres type id: timestamptz and bigint. */
 export const PARSERS: Readonly<Record<number, (text: string) => number>> = { 1184: Date.parse, 20: Number };
@@ -34,7 +34,7 @@ export const PARSERS: Readonly<Record<number, (text: string) => number>> = { 118
 const queues = new WeakMap<Store, LimitFunction>();
 
 /** Changes take turns, across processes too, so each decides on what the last one wrote. They are all brief. */
-export function change<T>(store: Store, work: (sql: Sql) => Promise<T>): Promise<T> {
+export function writeInTurn<T>(store: Store, work: (sql: Sql) => Promise<T>): Promise<T> {
   // They queue here, so that those that wait hold up no reader.
   const inTurn = queues.get(store) ?? pLimit(1);
   queues.set(store, inTurn);

@@ -1,12 +1,12 @@
 import type { Duration, Instant } from '../freshness/time.js';
 import {
   type EventOf,
-  eventsOf,
   type Happening,
   type Incident,
   isOpen,
   type Outcome,
   openMembers,
+  sinceLastPage,
 } from './incident.js';
 import { acknowledgementOf, holdOf } from './paging.js';
 import { snoozeEnd } from './snooze.js';
@@ -22,8 +22,7 @@ const SAME_SNOOZE: Duration = 60_000;
 
 /** The closing that stands: a later page takes the question up again. */
 export function closingOf(incident: Incident): EventOf<'closed'> | null {
-  const last = eventsOf(incident, 'closed').at(-1);
-  return last && last.id > (eventsOf(incident, 'page').at(-1)?.id ?? 0) ? last : null;
+  return sinceLastPage(incident, 'closed');
 }
 
 export function respondTo(incident: Incident, action: Action, by: string, now: Instant): Happening | Refusal {

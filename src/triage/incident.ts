@@ -78,6 +78,12 @@ export function eventsOf<Kind extends Happening['kind']>({ events }: Incident, k
   return events.filter((event): event is EventOf<Kind> => event.kind === kind);
 }
 
+/** The latest event of a kind, unless a page has followed it. */
+export function sinceLastPage<Kind extends Happening['kind']>(incident: Incident, kind: Kind): EventOf<Kind> | null {
+  const last = eventsOf(incident, kind).at(-1);
+  return last && last.id > (eventsOf(incident, 'page').at(-1)?.id ?? 0) ? last : null;
+}
+
 /** Whether the check was part of the fault just before an event. */
 export function wasOpen({ events }: Incident, check: CheckId, { id }: IncidentEvent): boolean {
   const last = events.findLast(

@@ -7,6 +7,7 @@ import {
   openMembers,
   type PageReason,
   pageAbout,
+  sinceLastPage,
 } from './incident.js';
 import { type Snooze, snoozedUntil } from './snooze.js';
 
@@ -18,7 +19,7 @@ export interface Paging {
 
 export const PAGES_A_PHASE = 3;
 /** How long an acknowledgement or a closing keeps a stale check quiet. */
-const QUIET: Duration = DAY;
+export const QUIET: Duration = DAY;
 
 /** Somebody's answer to the latest page, which keeps the incident quiet for a while. */
 export interface Hold {
@@ -44,8 +45,7 @@ export function holdOf({ events }: Incident): Hold | null {
 
 /** Whoever acknowledged the latest page. A snooze afterwards does not take it from them. */
 export function acknowledgementOf(incident: Incident): EventOf<'acknowledged'> | null {
-  const last = eventsOf(incident, 'acknowledged').at(-1);
-  return last && last.id > (eventsOf(incident, 'page').at(-1)?.id ?? 0) ? last : null;
+  return sinceLastPage(incident, 'acknowledged');
 }
 
 /** The pages that count towards this phase's cap. */

@@ -16,6 +16,8 @@ export interface Observation {
   /** How many sweeps in a row it has been unknown. */
   unknownSweeps: number;
   channel: string;
+  /** From another feed's last sweep, which has had its effect already. */
+  secondhand: boolean;
 }
 
 export type Move =
@@ -83,7 +85,8 @@ export function movesFor(
     if (open) {
       const ending = endingOf(open.incident, open.member, result);
       if (!ending) {
-        const wentBlind = open.incident.kind === 'stale' && observation.unknownSweeps === UNKNOWN_SWEEPS;
+        const wentBlind =
+          open.incident.kind === 'stale' && observation.unknownSweeps === UNKNOWN_SWEEPS && !observation.secondhand;
         if (wentBlind)
           start(`blind ${open.incident.id}`, { move: 'blind', incident: open.incident, results: [result] });
         continue;

@@ -1,8 +1,8 @@
+import { readCalendar, showsNotInCalendar } from '../../src/checks/calendar.js';
+import { checksOf } from '../../src/checks/checks.js';
+import { evaluateFeed, liveMoment, replayMoment } from '../../src/checks/evaluate.js';
+import { Learners } from '../../src/checks/learners.js';
 import { loadConfig } from '../../src/config/load.js';
-import { readCalendar, showsNotInCalendar } from '../../src/monitor/calendar.js';
-import { checksOf } from '../../src/monitor/checks.js';
-import { evaluateFeed, liveMoment, replayMoment } from '../../src/monitor/evaluate.js';
-import { Learners } from '../../src/monitor/learners.js';
 import { openSources } from '../../src/sources/open.js';
 import { at, configFile, type Setup } from './files.js';
 

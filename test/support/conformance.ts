@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { liveMoment } from '../../src/checks/evaluate.js';
 import { loadConfig } from '../../src/config/load.js';
 import { ageOf } from '../../src/freshness/result.js';
 import { DAY, HOUR, spanOfDay } from '../../src/freshness/time.js';
-import { liveMoment } from '../../src/monitor/evaluate.js';
 import { openSources } from '../../src/sources/open.js';
 import { evaluate } from './check.js';
 import { at, configFile, EXPO, type Setup } from './files.js';

@@ -1,13 +1,13 @@
-import { roleOf, roleOfSql } from '../../config/column-roles.js';
+import { showsNotInCalendar } from '../../checks/calendar.js';
+import { checksOf, type Portfolio } from '../../checks/checks.js';
+import { evaluateFeed } from '../../checks/evaluate.js';
+import { Learners } from '../../checks/learners.js';
 import type { Feed } from '../../config/config.js';
 import { findingsOn } from '../../freshness/calendar-findings.js';
 import { type Result, tallyText } from '../../freshness/result.js';
 import type { Instant } from '../../freshness/time.js';
 import { countText } from '../../freshness/words.js';
-import { showsNotInCalendar } from '../../monitor/calendar.js';
-import { checksOf, type Portfolio } from '../../monitor/checks.js';
-import { evaluateFeed } from '../../monitor/evaluate.js';
-import { Learners } from '../../monitor/learners.js';
+import { roleOf, roleOfSql } from '../../input/column-roles.js';
 import type { Sources } from '../../sources/open.js';
 import { SourceError } from '../../sources/source.js';
 import { about, type Diagnosis } from './diagnosis.js';

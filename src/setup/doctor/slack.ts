@@ -5,8 +5,8 @@ import type { Instant } from '../../freshness/time.js';
 import { clientFor, type Grant, grantOf, lackText, NO_HISTORY } from '../../slack/client.js';
 import { codeOf, isBadChannel, isBadPayload, reasonOf, SlackSetupError, setupError } from '../../slack/errors.js';
 import type { Message } from '../../slack/messages/blocks.js';
-import { type Sample, samplesAt, testPage } from '../../slack/messages/samples.js';
 import { about, type Diagnosis } from './diagnosis.js';
+import { type Sample, samplesAt, testPage } from './samples.js';
 
 export interface SlackTrial {
   config: Config;

@@ -1,4 +1,4 @@
-import { roleOf, type TimeRole, wordsOfName } from '../../config/column-roles.js';
+import { roleOf, type TimeRole, wordsOfName } from '../../input/column-roles.js';
 import type { Outline } from '../../sources/source.js';
 
 /** A table's columns by the part that they would play in a feed. */

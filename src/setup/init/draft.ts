@@ -1,8 +1,8 @@
+import { liveMoment } from '../../checks/evaluate.js';
 import type { Feed } from '../../config/config.js';
 import { feedSchema } from '../../config/feed-schema.js';
 import type { WrittenKey } from '../../config/feed-yaml.js';
 import type { Instant } from '../../freshness/time.js';
-import { liveMoment } from '../../monitor/evaluate.js';
 import { type Outline, type Source, SourceError } from '../../sources/source.js';
 import { type Columns, showColumnsOf } from './columns.js';
 

@@ -1,10 +1,10 @@
+import { readPasts } from '../../checks/arrivals.js';
+import type { Check } from '../../checks/checks.js';
+import { replayMoment } from '../../checks/evaluate.js';
 import type { Calendar } from '../../freshness/calendar.js';
 import { withoutBackfill } from '../../freshness/hindsight/backfill.js';
 import { type Candidate, candidatesFor } from '../../freshness/hindsight/choose.js';
 import type { Instant } from '../../freshness/time.js';
-import { readPasts } from '../../monitor/arrivals.js';
-import type { Check } from '../../monitor/checks.js';
-import { replayMoment } from '../../monitor/evaluate.js';
 import type { Sources } from '../../sources/open.js';
 import { type Draft, feedOf } from './draft.js';
 

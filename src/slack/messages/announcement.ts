@@ -1,4 +1,4 @@
-import type { Announcement } from '../../monitor/notices.js';
+import type { Announcement } from '../../monitor/outbox/notices.js';
 import type { Message } from './blocks.js';
 import { calendarMessages } from './calendar.js';
 import { digestMessages } from './digest.js';

@@ -1,9 +1,9 @@
+import type { Selection } from '../../checks/names.js';
 import { stageText, verdictText } from '../../freshness/explain.js';
 import { lastReadAt, type Result, tallyText } from '../../freshness/result.js';
 import type { Instant } from '../../freshness/time.js';
 import { countText, durationText } from '../../freshness/words.js';
-import type { Selection } from '../../monitor/names.js';
-import type { Overview, Standing } from '../../monitor/status.js';
+import type { Overview, Standing } from '../../monitor/reports/status.js';
 import { list, type Message, paginate, say, section, smallPrint } from './blocks.js';
 import { BUGGY, context, headline, snoozeText, standingLine } from './facts.js';
 import { stateText } from './incident-state.js';

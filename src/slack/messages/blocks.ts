@@ -39,8 +39,8 @@ export function header(text: string): KnownBlock {
   return { type: 'header', text: plain(text) };
 }
 
-export function section(text: string, accessory?: Button): SectionBlock {
-  return { type: 'section', text: mrkdwn(text), ...(accessory && { accessory }) };
+export function section(text: string): SectionBlock {
+  return { type: 'section', text: mrkdwn(text) };
 }
 
 export function fields(texts: readonly string[]): KnownBlock {

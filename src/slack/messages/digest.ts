@@ -1,8 +1,8 @@
 import { tallyText } from '../../freshness/result.js';
 import { dayOf } from '../../freshness/time.js';
 import { countText, dayText, durationText } from '../../freshness/words.js';
-import type { Blip, Digest, Tightening } from '../../monitor/digest.js';
-import type { Standing } from '../../monitor/status.js';
+import type { Blip, Digest, Tightening } from '../../monitor/reports/digest.js';
+import type { Standing } from '../../monitor/reports/status.js';
 import type { Incident } from '../../triage/incident.js';
 import { stoppedWarning } from './answer.js';
 import { type Group, header, list, type Message, paginate, say, section, smallPrint } from './blocks.js';

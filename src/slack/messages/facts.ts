@@ -3,7 +3,7 @@ import { briefText, causeText, paceText, verdictText } from '../../freshness/exp
 import type { Note } from '../../freshness/reading.js';
 import { ageOf, type Result } from '../../freshness/result.js';
 import { durationText } from '../../freshness/words.js';
-import type { Standing } from '../../monitor/status.js';
+import type { Standing } from '../../monitor/reports/status.js';
 import type { Snooze } from '../../triage/snooze.js';
 import { fields, section, smallPrint } from './blocks.js';
 import { code, dotted, escaped, ICONS, lines, link, mention, placeText, SLACK, when } from './text.js';

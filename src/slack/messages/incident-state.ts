@@ -2,7 +2,7 @@ import type { KnownBlock, StaticSelect } from '@slack/types';
 import { keyOf, type Result, sameCheck, worstFirst } from '../../freshness/result.js';
 import { DAY, type Duration, HOUR } from '../../freshness/time.js';
 import { countText, durationText } from '../../freshness/words.js';
-import type { Surroundings } from '../../monitor/delivery.js';
+import type { MessageContext } from '../../monitor/outbox/delivery.js';
 import { closingOf } from '../../triage/actions.js';
 import { type Incident, type IncidentEvent, isOpen, type Outcome, openMembers } from '../../triage/incident.js';
 import { acknowledgementOf, holdOf } from '../../triage/paging.js';
@@ -78,7 +78,7 @@ const STATE_ICONS: Partial<Record<IncidentEvent['kind'], string>> = {
 };
 
 /** Who has it and what keeps it quiet. Empty while it is unanswered. */
-export function stateText(incident: Incident, snoozes: Surroundings['snoozes']): string {
+export function stateText(incident: Incident, snoozes: MessageContext['snoozes']): string {
   const zone = zoneOf(incident);
   const planned = snoozes.find(
     (snooze) => snooze.reason && openMembers(incident).some((each) => sameCheck(each, snooze)),
@@ -91,7 +91,7 @@ export function stateText(incident: Incident, snoozes: Surroundings['snoozes']):
   );
 }
 
-export function buggyText(incident: Incident, { buggy, command }: Surroundings): string | null {
+export function buggyText(incident: Incident, { buggy, command }: MessageContext): string | null {
   const flagged = incident.members.some((member) => buggy.has(keyOf(member)));
   return flagged ? `${BUGGY}: three pages went without action. See \`${command} buggy\`.` : null;
 }

@@ -2,22 +2,9 @@ import type { KnownBlock } from '@slack/types';
 import { findingText, STATUS_NAMES, verdictText } from '../../freshness/explain.js';
 import { lastReadAt, type Result } from '../../freshness/result.js';
 import { countText, durationText } from '../../freshness/words.js';
-import type { Surroundings } from '../../monitor/delivery.js';
-import {
-  type EndedCheck,
-  type Ending,
-  type EventOf,
-  eventsOf,
-  type Incident,
-  isOpen,
-  isOvertaken,
-  type Member,
-  memberFor,
-  openMembers,
-  type PageReason,
-} from '../../triage/incident.js';
-import { cappedPages, PAGES_A_PHASE } from '../../triage/paging.js';
-import { fields, list, type Message, say, section, smallPrint } from './blocks.js';
+import type { MessageContext } from '../../monitor/outbox/delivery.js';
+import { type Ending, type Incident, isOpen, type Member, memberFor, openMembers } from '../../triage/incident.js';
+import { fields, list, type Message, section, smallPrint } from './blocks.js';
 import { contactField, context, headline, loadsField, ownersOf, reasons } from './facts.js';
 import {
   buggyText,
@@ -28,9 +15,9 @@ import {
   trailText,
   zoneOf,
 } from './incident-state.js';
-import { clipped, code, dotted, escaped, ICONS, lines, mention, placeText, SLACK, subjectText, when } from './text.js';
+import { clipped, code, dotted, escaped, ICONS, lines, placeText, SLACK, when } from './text.js';
 
-const ENDINGS: Record<Ending, { icon: string; name: string }> = {
+export const ENDINGS: Record<Ending, { icon: string; name: string }> = {
   recovered: { icon: ICONS.fresh, name: 'Recovered' },
   readable: { icon: ICONS.fresh, name: 'Readable again' },
   not_expected: { icon: ICONS.idle, name: 'No longer expected' },
@@ -41,7 +28,7 @@ const ENDINGS: Record<Ending, { icon: string; name: string }> = {
 const LIST_CHARACTERS = 3500;
 
 /** As many as fit on a page; the rest are counted, and `/fresh` has them. */
-function shortList(items: readonly string[], command: string): KnownBlock[] {
+export function shortList(items: readonly string[], command: string): KnownBlock[] {
   let left = LIST_CHARACTERS;
   const shown = items.filter((item) => {
     left -= item.length;
@@ -106,7 +93,7 @@ export function describeFault(
   return { summary, title: `${ICONS.stale} *${summary}*`, body };
 }
 
-function endedMessage(incident: Incident, around: Surroundings): Message {
+function endedMessage(incident: Incident, around: MessageContext): Message {
   const { members } = incident;
   const ending = members.find((member) => member.ending !== 'recovered')?.ending ?? 'recovered';
   const mixed = members.some((member) => member.ending !== ending);
@@ -129,13 +116,13 @@ function endedMessage(incident: Incident, around: Surroundings): Message {
 }
 
 /** Unknown never resolves an incident, but the reader should know that its facts are no longer current. */
-function blindText(incident: Incident): string | null {
+export function blindText(incident: Incident): string | null {
   const blind = incident.kind === 'stale' && openMembers(incident).find(({ latest }) => latest.status === 'unknown');
   return blind ? `${ICONS.unknown} It cannot be checked at present: ${escaped(blind.latest.error ?? '')}` : null;
 }
 
 /** An incident's one top-level message, as it stands now. */
-export function incidentMessage(incident: Incident, around: Surroundings): Message {
+export function incidentMessage(incident: Incident, around: MessageContext): Message {
   if (!isOpen(incident)) return endedMessage(incident, around);
   const { summary, title, body } = describeFault(incident, around.command);
   const results = resultsOf(incident);
@@ -149,67 +136,6 @@ export function incidentMessage(incident: Incident, around: Surroundings): Messa
       ...body,
       ...incidentButtons(incident),
       ...smallPrint(lines(incident.events.length > 1 && trailText(incident), asOf)),
-    ],
-  };
-}
-
-function pageLead(incident: Incident, reason: PageReason): string {
-  const nth = cappedPages(incident).length;
-  const last = nth >= PAGES_A_PHASE ? ', the last before the next phase' : '';
-  const leads: Record<PageReason, string> = {
-    opened: 'New page',
-    repeat: `Still unanswered: page ${nth} of ${PAGES_A_PHASE}${last}`,
-    new_phase: 'Still unanswered, and the show has entered a new phase',
-    reopened: 'Reopened: it recovered, then failed again within 30 minutes',
-    blind: 'It was stale, and now cannot be checked either',
-    ack_lapsed: 'The acknowledgement has lapsed after 24 hours',
-    snooze_ended: 'The snooze has ended',
-    quiet_ended: 'It was closed 24 hours ago, and has not recovered',
-  };
-  return leads[reason];
-}
-
-function endedLine(incident: Incident, check: EndedCheck): string {
-  const result = memberFor(incident, check)?.result;
-  const { icon, name } = ENDINGS[check.ending];
-  return `${icon} *${name}* after ${durationText(check.lasted)}: ${result ? subjectText(result) : check.feed}`;
-}
-
-function endedReply(incident: Incident, event: EventOf<'ended'>, command: string): Message {
-  const [first] = event.checks;
-  if (incident.kind === 'unknown' && first) {
-    const { icon, name } = ENDINGS[first.ending];
-    return say(`${icon} *${name}* after ${durationText(first.lasted)}: ${incidentSubject(incident)}`);
-  }
-  const items = event.checks.map((check) => endedLine(incident, check));
-  const open = openMembers(incident).length;
-  const remaining = open > 0 && incident.members.length > 1 ? `${countText(open, 'show')} still stale` : '';
-  const text = items.length > 1 ? `${items[0]}, and ${items.length - 1} more` : (items[0] ?? '');
-  return { text, blocks: [...shortList(items, command), ...smallPrint(remaining)] };
-}
-
-/** A message in the incident's thread. Null if it has been overtaken: nobody is woken for what is over. */
-export function replyMessage(incident: Incident, eventId: number, around: Surroundings): Message | null {
-  const event = incident.events.find(({ id }) => id === eventId);
-  if (!event || isOvertaken(incident, event)) return null;
-  if (event.kind === 'ended') return endedReply(incident, event, around.command);
-  const { summary, title, body } = describeFault(incident, around.command);
-  const buttons = incidentButtons(incident);
-  if (event.kind === 'escalated') {
-    const waited = event.at - (eventsOf(incident, 'page').findLast(({ id }) => id < event.id)?.at ?? event.at);
-    const lead = `${mention(event.to)} Escalated: nobody has answered for ${durationText(Math.max(waited, around.paging.escalateAfter))}`;
-    return { text: dotted(lead, summary), blocks: [section(`:rotating_light: ${lead}`), section(title), ...buttons] };
-  }
-  if (event.kind !== 'page') return null;
-  const lapsed = event.reason === 'ack_lapsed' && eventsOf(incident, 'acknowledged').at(-1);
-  const lead = dotted(pageLead(incident, event.reason), ownersOf(resultsOf(incident)), lapsed && mention(lapsed.by));
-  return {
-    text: dotted(lead, summary),
-    blocks: [
-      section(lines(`:bell: ${lead}`, blindText(incident), buggyText(incident, around))),
-      section(title),
-      ...body,
-      ...buttons,
     ],
   };
 }

@@ -1,7 +1,7 @@
 import { DAY, type Duration, iso, toWall } from '../../freshness/time.js';
 import type { Status } from '../../freshness/verdict.js';
-import { countText, daysToOpenText, dayText, durationText } from '../../freshness/words.js';
-import type { PastDay, Stretch } from '../../monitor/past-day.js';
+import { countText, daysToOpenText, dayText, durationText, editionTitle } from '../../freshness/words.js';
+import type { PastDay, Stretch } from '../../monitor/reports/past-day.js';
 import { type Group, type Message, paginate, section, smallPrint } from './blocks.js';
 import { dotted, escaped, ICONS, lines } from './text.js';
 
@@ -49,7 +49,7 @@ function countLines({ counts, soFar }: PastDay): string {
 
 function placeOf({ feed, edition, day }: PastDay): string {
   const days = edition && (day > edition.closes ? 'after the close' : daysToOpenText(edition.opens - day));
-  return dotted(feed, edition && escaped(`${edition.name} ${edition.edition}`), dayText(day), days);
+  return dotted(feed, edition && escaped(editionTitle(edition.name, edition.edition)), dayText(day), days);
 }
 
 function dayGroup(past: PastDay): Group {

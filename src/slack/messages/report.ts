@@ -1,7 +1,7 @@
 import type { KnownBlock } from '@slack/types';
 import { type Duration, dayOf, HOUR, MINUTE, SECOND, WEEK } from '../../freshness/time.js';
 import { countText, dayText, durationText } from '../../freshness/words.js';
-import { type CheckWeek, freshShare, type Report, type Tally } from '../../monitor/report.js';
+import { type CheckWeek, freshShare, type Report, type Tally } from '../../monitor/reports/report.js';
 import type { PagingFigures } from '../../triage/figures.js';
 import { fields, header, list, type Message, paginate, section, smallPrint } from './blocks.js';
 import { standingLine } from './facts.js';

@@ -2,7 +2,7 @@ import { stageText, type Voice } from '../../freshness/explain.js';
 import type { CheckId, Result } from '../../freshness/result.js';
 import { type Instant, SECOND } from '../../freshness/time.js';
 import type { Status } from '../../freshness/verdict.js';
-import { timeText } from '../../freshness/words.js';
+import { editionTitle, timeText } from '../../freshness/words.js';
 import { VIA_PAGERDUTY } from '../../triage/pager.js';
 
 const LOOKALIKES: Record<string, string> = { '*': '∗', _: '＿', '~': '∼', '`': 'ˋ' };
@@ -63,7 +63,7 @@ export function checkName({ feed, show }: CheckId): string {
 /** "Spring Expo 2027" */
 function editionName({ showName, edition }: Result): string | null {
   if (showName === null) return null;
-  return escaped(edition === null || showName.endsWith(edition) ? showName : `${showName} ${edition}`);
+  return escaped(editionTitle(showName, edition));
 }
 
 /** "Spring Expo 2027 · 42 days to open" */

@@ -1,8 +1,9 @@
 import type { HomeView, KnownBlock, ModalView } from '@slack/types';
 import { lastReadAt, tallyText } from '../../freshness/result.js';
 import { durationText } from '../../freshness/words.js';
-import type { Overview, Standing } from '../../monitor/status.js';
+import type { Overview, Standing } from '../../monitor/reports/status.js';
 import { OUTCOMES, type Outcome } from '../../triage/incident.js';
+import { QUIET } from '../../triage/paging.js';
 import { stoppedWarning } from './answer.js';
 import { ACTIONS, type Group, header, list, paginate, plain, section, smallPrint } from './blocks.js';
 import { standingLine } from './facts.js';
@@ -42,7 +43,9 @@ export function closeModal(incidentId: string): ModalView {
   return modal(ACTIONS.close, 'Close the incident', incidentId, [
     { type: 'input', block_id: 'outcome', label: plain('Outcome'), element },
     textInput('note', 'Note', true),
-    ...smallPrint('A check that is still stale goes on showing as stale, and pages again after 24 hours.'),
+    ...smallPrint(
+      `A check that is still stale goes on showing as stale, and pages again after ${durationText(QUIET)}.`,
+    ),
   ]);
 }
 

@@ -47,6 +47,7 @@ interface Entry {
   readAt: Instant;
   summary: Summary | null;
   problem: string | null;
+  mayPass?: boolean;
   /** What the same path held when it was last left alone. */
   before: Summary | null;
 }
@@ -71,9 +72,8 @@ export class Drop {
   private async entryFor(file: DropFile, moment: Moment): Promise<Entry> {
     const known = this.entries.get(file.path);
     const same = known?.file.size === file.size && known.file.modifiedAt === file.modifiedAt;
-    // A change of permissions leaves no trace in the size or the time.
-    const dueAgain = known?.summary ? known.summary.goodUntil : known?.problem?.includes('by this user') ? 0 : Infinity;
-    if (same && (moment.horizon < dueAgain || moment.horizon < known.readAt + REREAD_AT_MOST_EVERY)) return known;
+    const dueAgain = Math.max(known?.summary?.goodUntil ?? Infinity, (known?.readAt ?? 0) + REREAD_AT_MOST_EVERY);
+    if (same && !known.mayPass && moment.horizon < dueAgain) return known;
     const entry = { file, readAt: moment.horizon, before: known?.before ?? known?.summary ?? null };
     try {
       return { ...entry, summary: await summarise(file, this.reading, moment), problem: null };
@@ -82,6 +82,7 @@ export class Drop {
       return {
         ...entry,
         summary: null,
+        mayPass: error.mayPass,
         problem: `${file.name} ${error.message}${/\?$/.test(error.message) ? '' : '.'}`,
       };
     }

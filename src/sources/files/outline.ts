@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { FilesConfig } from '../../config/config.js';
-import { AmbiguousDate, type Stamp, StampReader } from '../../config/dates.js';
-import { BadValue } from '../../config/values.js';
+import { AmbiguousDate, type Stamp, StampReader } from '../../input/dates.js';
+import { BadValue } from '../../input/values.js';
 import type { Outline, TimeType } from '../source.js';
 import { readRecords } from './records.js';
 import type { DropFile } from './rows.js';

@@ -5,10 +5,18 @@ import { pipeline as run } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { detect } from 'chardet';
 import { parse } from 'csv-parse';
-import { CSV_OPTIONS, findHeader, type Header } from '../../config/csv-header.js';
+import { CSV_OPTIONS, findHeader, type Header } from '../../input/csv-header.js';
 
 /** A file cannot be read. The message gives the cause and the line, and no row's contents. */
-export class FileError extends Error {}
+export class FileError extends Error {
+  /** @param mayPass The fault is the system's, and may go with no change to the file. */
+  constructor(
+    message: string,
+    readonly mayPass: boolean = false,
+  ) {
+    super(message);
+  }
+}
 
 const HEAD_BYTES = 32 * 1024;
 const MOST_LINE_BYTES = 1_000_000;
@@ -98,8 +106,11 @@ export async function readRecords(
     if (held && row > header.record) visit(held, row, !endsWithBreak);
     return hash.digest('hex');
   } catch (error) {
-    const { code, lines } = error as { code?: string; lines?: number };
+    const { code, lines, syscall } = error as { code?: string; lines?: number; syscall?: string };
     if (!code) throw error;
-    throw new FileError(`${REASONS[code] ?? `cannot be read (${code})`}${lines ? `, by line ${lines}` : ''}`);
+    throw new FileError(
+      `${REASONS[code] ?? `cannot be read (${code})`}${lines ? `, by line ${lines}` : ''}`,
+      syscall !== undefined,
+    );
   }
 }

@@ -1,12 +1,13 @@
-import type { Column, Feed, FilesConfig } from '../../config/config.js';
-import { foldedKey, type Header, headerName } from '../../config/csv-header.js';
-import { AmbiguousDate, type DateOrder, instantOf, orderShownBy, type Stamp, StampReader } from '../../config/dates.js';
-import { nearest } from '../../config/problems.js';
-import { BadValue } from '../../config/values.js';
+import type { Feed, FilesConfig } from '../../config/config.js';
 import { CLOCK_SKEW } from '../../freshness/reading.js';
 import { DAY, type Instant, startOfDay } from '../../freshness/time.js';
+import { foldedKey, type Header, plainEdition } from '../../input/csv-header.js';
+import { AmbiguousDate, type DateOrder, instantOf, type Stamp, StampReader } from '../../input/dates.js';
+import { BadValue } from '../../input/values.js';
 import type { Moment } from '../source.js';
-import { FileError, headOf, type RecordVisitor, readRecords } from './records.js';
+import { filled, placeOf, wantedBy } from './columns.js';
+import { orderOf } from './date-order.js';
+import { FileError, type RecordVisitor, readRecords } from './records.js';
 
 export interface DropFile {
   path: string;
@@ -41,7 +42,6 @@ export interface RowReading {
   venues: ReadonlyMap<string | null, string>;
 }
 
-const BLANK = /^(|null|n\/?a|nan|nat|none|-|\\n)$/i;
 /** The time on such a line is the export's, and would make dead data look fresh. */
 const FOOTER =
   /^((grand )?totals?|as of|report date|(report )?(exported|generated|printed|downloaded|created|run)( at| on| by .*|(?=:)))[:\s]*$/i;
@@ -49,25 +49,6 @@ const FOOTER =
 const PLAIN_INSTANT =
   /^\d{4}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|[+-][01]\d:[0-5]\d)$/;
 const MOST_CELLS_REMEMBERED = 50_000;
-
-function filled(cell: string | undefined): string | null {
-  const text = cell?.trim() ?? '';
-  return text.length < 5 && BLANK.test(text) ? null : text;
-}
-
-function nameOf(column: Column | null): string | null {
-  return column && 'name' in column ? headerName(column.name) : null;
-}
-
-function placeOf({ names }: Header, key: string, column: Column | null): number {
-  const name = nameOf(column);
-  if (name === null) return -1;
-  if (names.indexOf(name) !== names.lastIndexOf(name)) throw new FileError(`has two columns named "${name}"`);
-  if (names.includes(name)) return names.indexOf(name);
-  // No list of its columns, since without a header those would be a row.
-  const near = nearest(name, names);
-  throw new FileError(`has no column "${name}" for ${key}${near ? `. Did you mean "${near}"?` : ''}`);
-}
 
 /** Shows and editions repeat, so each spelling is worked out once. */
 function remembering(read: (cell: string) => string | null): (cell: string | undefined) => string | null {
@@ -104,11 +85,7 @@ async function scan(
     ].filter((at) => at >= 0);
     // With no other time, the load time is the clock.
     const [clock = load, fallback = clock] = clocks;
-    // A spreadsheet may have made 2027.0 of an edition.
-    const [keyOf, editionOf] = [
-      remembering(foldedKey),
-      remembering((cell) => cell.trim().replace(/^(\d{4})\.0+$/, '$1') || null),
-    ];
+    const [keyOf, editionOf] = [remembering(foldedKey), remembering((cell) => plainEdition(cell) || null)];
     const zoneOf = (key: string | null): string =>
       feed.timezone === 'show' ? (venues.get(key) ?? source.zone) : (feed.timezone ?? source.zone);
     // Cut short, 10:45+02:00 would read as another instant, or as a date alone and so as the end of that day.
@@ -160,40 +137,6 @@ function unreadableTimes(row: number): FileError {
   return new FileError(`has no time that can be read, from row ${row} on. Write them like 2027-04-13 09:30`);
 }
 
-function wantedBy(feed: Feed): (name: string) => boolean {
-  const wanted = [feed.showColumn, feed.editionColumn, feed.eventTime, feed.modifiedTime, feed.loadTime].map(nameOf);
-  return (name) => wanted.includes(name);
-}
-
-/** Stops a reading that has found what it came for. */
-class Settled extends Error {
-  constructor(readonly order: DateOrder | null) {
-    super();
-  }
-}
-
-/** One date such as 25/06/2026 settles the order for the whole file. Other spellings settle at once that there is none. */
-async function orderOf(file: DropFile, feed: Feed): Promise<DateOrder | null> {
-  // A file that cannot be opened is reported by the reading proper.
-  if (!/(?<![\d/.:-])\d\d?[/.-]\d\d?[/.-]\d\d/.test(await headOf(file.path).catch(() => ''))) return null;
-  const timeNames = [feed.eventTime, feed.modifiedTime, feed.loadTime].map(nameOf);
-  try {
-    await readRecords(file.path, wantedBy(feed), ({ names }) => {
-      const places = [...names.keys()].filter((at) => timeNames.includes(names[at] ?? ''));
-      return (cells) => {
-        const texts = places.flatMap((at) => filled(cells[at]) ?? []);
-        const order = texts.map(orderShownBy).find(Boolean);
-        if (order || (texts.length > 0 && !texts.some((text) => /^\d\d?[/.-]\d/.test(text))))
-          throw new Settled(order ?? null);
-      };
-    });
-    return null;
-  } catch (error) {
-    if (error instanceof Settled) return error.order;
-    throw error;
-  }
-}
-
 /** Visits each row that has a time. Rejects with a FileError. */
 export async function readRows(
   file: DropFile,
@@ -205,7 +148,13 @@ export async function readRows(
   const looksAhead = moment.replay && moment.futureAfter <= moment.horizon + CLOCK_SKEW;
   const writtenAt = looksAhead ? Infinity : file.modifiedAt;
   try {
-    return await scan(file, reading, reading.source.dateOrder ?? (await orderOf(file, reading.feed)), writtenAt, visit);
+    return await scan(
+      file,
+      reading,
+      reading.source.dateOrder ?? (await orderOf(file.path, reading.feed)),
+      writtenAt,
+      visit,
+    );
   } catch (error) {
     throw error instanceof AmbiguousDate ? new FileError(error.message.replace(/\.$/, '')) : error;
   }
@@ -214,4 +163,14 @@ export async function readRows(
 /** A date stands for its last moment, and is no longer in the future from its first. */
 export function beginningOf(eventAt: Instant, dateOnly: boolean): Instant {
   return dateOnly ? eventAt + 1 - DAY : eventAt;
+}
+
+/** Whether a row counts at a moment, and if not, why. */
+export function standingOf(
+  { eventAt, dateOnly, loadAt, postdated }: Row,
+  moment: Moment,
+): 'counts' | 'not_loaded' | 'later' | 'postdated' {
+  if (moment.replay && (loadAt ?? -Infinity) > moment.horizon) return 'not_loaded';
+  if (beginningOf(eventAt, dateOnly) > moment.horizon) return 'later';
+  return postdated ? 'postdated' : 'counts';
 }

@@ -1,7 +1,7 @@
 import type { Feed, FilesConfig } from '../../config/config.js';
-import { foldedKey } from '../../config/csv-header.js';
 import type { Reading } from '../../freshness/reading.js';
 import { DAY, dayOf, type Span, startOfDay } from '../../freshness/time.js';
+import { foldedKey } from '../../input/csv-header.js';
 import {
   addToReading,
   type FeedReading,
@@ -20,7 +20,7 @@ import {
 import { Drop, isDropFolder, listFiles, MOST_NOTES } from './drop.js';
 import { outlineOf } from './outline.js';
 import { FileError } from './records.js';
-import { beginningOf, type DropFile, readRows } from './rows.js';
+import { type DropFile, readRows, standingOf } from './rows.js';
 import type { Group, Summary } from './summary.js';
 
 function groupsOf(summaries: readonly Summary[]): (watch: Watch) => Group[] {
@@ -146,11 +146,10 @@ export class FileSource implements Source {
     let onlyDates = true;
     for (const file of files) {
       const arrivedAt = isDropFolder(this.source) && !feed.loadTime ? file.modifiedAt : null;
-      await readRows(file, reading, moment, ({ key, edition, eventAt, dateOnly, loadAt, postdated }) => {
+      await readRows(file, reading, moment, (row) => {
+        const { key, edition, eventAt, dateOnly, loadAt } = row;
         const show = byKey.get(key);
-        const unseen =
-          beginningOf(eventAt, dateOnly) > moment.horizon || (moment.replay && (loadAt ?? 0) > moment.horizon);
-        if (!show || unseen || postdated || eventAt <= show.after) return;
+        if (!show || eventAt <= show.after || standingOf(row, moment) !== 'counts') return;
         onlyDates &&= dateOnly;
         visit(show.key, edition, eventAt, loadAt ?? arrivedAt);
       }).catch(blame(file));

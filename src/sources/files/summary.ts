@@ -1,6 +1,6 @@
 import { type Day, dayOf, type Instant } from '../../freshness/time.js';
 import { LOADS_SHOWN, type Moment, type Tally } from '../source.js';
-import { beginningOf, type DropFile, type RowReading, readRows, type Scanned } from './rows.js';
+import { beginningOf, type DropFile, type RowReading, readRows, type Scanned, standingOf } from './rows.js';
 
 /** One show and edition in one file. */
 export interface Group extends Tally {
@@ -21,12 +21,14 @@ export interface Summary extends Scanned {
 }
 
 export async function summarise(file: DropFile, reading: RowReading, moment: Moment): Promise<Summary> {
-  const { horizon, futureAfter, replay } = moment;
+  const { horizon, futureAfter } = moment;
   const byKey = new Map<string | null, Map<string | null, Group>>();
   let goodUntil = Infinity;
   let loads: Instant[] = [];
-  const scanned = await readRows(file, reading, moment, ({ key, edition, eventAt, dateOnly, loadAt, postdated }) => {
-    if (loadAt !== null && loadAt > horizon && replay) return;
+  const scanned = await readRows(file, reading, moment, (row) => {
+    const { key, edition, eventAt, dateOnly, loadAt, postdated } = row;
+    const standing = standingOf(row, moment);
+    if (standing === 'not_loaded') return;
     if (
       loadAt !== null &&
       loadAt <= horizon &&
@@ -55,11 +57,11 @@ export async function summarise(file: DropFile, reading: RowReading, moment: Mom
       editions.set(edition, group);
     }
     const venue = reading.venues.get(key);
-    const happened = beginningOf(eventAt, dateOnly);
-    if (happened > horizon) {
+    if (standing === 'later') {
+      const happened = beginningOf(eventAt, dateOnly);
       if (happened > futureAfter) group.futureRows++;
       if (!postdated) goodUntil = Math.min(goodUntil, happened);
-    } else if (postdated) group.postdatedRows++;
+    } else if (standing === 'postdated') group.postdatedRows++;
     else {
       if (eventAt > (group.newest ?? -Infinity)) {
         group.newest = eventAt;

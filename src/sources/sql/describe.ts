@@ -1,6 +1,6 @@
 import type { Column, Feed } from '../../config/config.js';
-import { suggest } from '../../config/problems.js';
-import { tableNameParts } from '../../config/table-name.js';
+import { suggest } from '../../input/problems.js';
+import { tableNameParts } from '../../input/table-name.js';
 import { SourceError } from '../source.js';
 import type { Catalogue, Dialect, Field, Layout, Query } from './engine.js';
 import { enclosed, renamed } from './spelling.js';

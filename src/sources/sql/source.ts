@@ -1,7 +1,7 @@
 import type { Feed, SourceConfig } from '../../config/config.js';
-import { spellTableName } from '../../config/table-name.js';
 import type { Loads, Reading } from '../../freshness/reading.js';
 import type { Span } from '../../freshness/time.js';
+import { spellTableName } from '../../input/table-name.js';
 import {
   type FeedReading,
   type Inspection,

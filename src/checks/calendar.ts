@@ -1,0 +1,77 @@
+import { calendarFindings } from '../config/calendar-references.js';
+import { readCalendarCsv, readCalendarTable } from '../config/calendar-table.js';
+import type { Config, Feed } from '../config/config.js';
+import { MOST_EDITIONS } from '../config/editions.js';
+import { type Calendar, calendarOf } from '../freshness/calendar.js';
+import type { CalendarFinding } from '../freshness/calendar-findings.js';
+import { foldedKey } from '../input/csv-header.js';
+import { refuse } from '../input/problems.js';
+import { readCalendarFile } from '../input/text-file.js';
+import type { Sources } from '../sources/open.js';
+import { SourceError } from '../sources/source.js';
+import type { Portfolio } from './checks.js';
+
+/** The config's calendar, after running its query if it has one. */
+export async function readCalendar(config: Config, sources: Sources): Promise<Calendar> {
+  if ('editions' in config.calendar) return calendarOf(config.calendar.editions);
+  const { source, query } = config.calendar;
+  const path = ['calendar', 'query'];
+  const { columns, rows } = await sources
+    .named(source)
+    .table(query, MOST_EDITIONS + 1)
+    .catch((error: unknown) => {
+      if (!(error instanceof SourceError)) throw error;
+      if (error.sourceDown) throw new SourceError(`The calendar's query cannot be run. ${error.message}`, true);
+      return refuse([config.locate({ path, message: error.message })]);
+    });
+  const body = rows.map((cells, index) => ({ cells, line: index + 1 }));
+  const { editions, problems } = readCalendarTable('', { cells: columns, line: 0 }, body, config);
+  const calendar = calendarOf(editions);
+  const findings =
+    problems.length > 0
+      ? problems.map(({ line, message }) => ({ path, message: line ? `row ${line}: ${message}` : message }))
+      : calendarFindings(config.feeds, calendar);
+  if (findings.length > 0) refuse(findings.map(config.locate));
+  return calendar;
+}
+
+const lastParsed = new WeakMap<Config, { text: string; calendar: Calendar }>();
+
+/** As it stands now, where `readCalendar` gives a file as it was when the config was loaded. */
+export async function rereadCalendar(config: Config, sources: Sources): Promise<Calendar> {
+  const file = 'file' in config.calendar && config.calendar.file;
+  if (!file) return readCalendar(config, sources);
+  const [known, text] = [lastParsed.get(config), readCalendarFile(file)];
+  if (known?.text === text) return known.calendar;
+  const { editions, problems } = readCalendarCsv(file, text, config);
+  if (problems.length > 0) refuse(problems);
+  const calendar = calendarOf(editions);
+  const findings = calendarFindings(config.feeds, calendar);
+  if (findings.length > 0) refuse(findings.map(config.locate));
+  lastParsed.set(config, { text, calendar });
+  return calendar;
+}
+
+const MOST_NAMED = { besideKnownShows: 20, alone: 3 };
+
+/** Shows that have rows and no check. A feed that lists its shows has said that it ignores the rest. */
+export function showsNotInCalendar(
+  feed: Feed,
+  keys: readonly string[],
+  { config, calendar }: Portfolio,
+): CalendarFinding[] {
+  const inFiles = 'files' in (config.sources.get(feed.source) ?? {});
+  if (feed.shows) return [];
+  const known = new Set([...calendar.values()].flat().map(({ key }) => (inFiles ? foldedKey(key) : key)));
+  const strangers = keys.filter((key) => !known.has(inFiles ? foldedKey(key) : key)).sort();
+  const finding = (show: string | null, what: string): CalendarFinding => ({
+    kind: 'show_not_in_calendar',
+    feed: feed.name,
+    show,
+    text: `${feed.table} has rows for ${what} missing from the calendar, so ${feed.name} does not check them.`,
+  });
+  // So many suggest that show_column is some other column, whose contents must not be printed.
+  if (strangers.length > MOST_NAMED[strangers.length < keys.length ? 'besideKnownShows' : 'alone'])
+    return [finding(null, `${strangers.length} shows that are`)];
+  return strangers.map((show) => finding(show, `"${show.slice(0, 100)}", which is`));
+}

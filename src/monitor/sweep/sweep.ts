@@ -1,0 +1,50 @@
+import { showsNotInCalendar } from '../../checks/calendar.js';
+import type { Feed } from '../../config/config.js';
+import { withDoubts } from '../../freshness/calendar-findings.js';
+import type { Instant } from '../../freshness/time.js';
+import { claimFeed, markSwept } from '../../store/due.js';
+import { type Sql, writeInTurn } from '../../store/store.js';
+import { type Monitor, shelfLife } from '../monitor.js';
+import { announce } from '../outbox/notices.js';
+import { triage } from './incidents.js';
+import { poll, sweepEvery } from './polling.js';
+import { recordResults } from './record.js';
+import { witnessesFor } from './witnesses.js';
+
+/** The first sweep after any kind of downtime finds the gap, so it is told once. */
+async function announceBlindness(
+  sql: Sql,
+  { config, slack }: Monitor,
+  from: Instant | null,
+  now: Instant,
+): Promise<void> {
+  if (from === null || now - from <= shelfLife(config)) return;
+  await announce(sql, { kind: 'blind', channel: slack.alerts, span: { from, until: now }, zone: config.timezone }, now);
+}
+
+/**
+ * Reads a feed, then stores its results, their effect on incidents and the messages owed in one transaction.
+ * True if an incident began or ended.
+ */
+export async function sweepFeed(monitor: Monitor, feed: Feed, insist: boolean = false): Promise<boolean> {
+  const { calendar, clock } = monitor;
+  const beganAt = clock();
+  const { results, keys, kept } = await poll(monitor, feed, beganAt, insist);
+  const others = await witnessesFor(monitor, feed, results);
+  return writeInTurn(monitor.store, async (sql) => {
+    // After a reload these may be checks that no longer exist. Every feed is due again anyway.
+    if (monitor.calendar !== calendar || !monitor.config.feeds.includes(feed)) return false;
+    const stored = await recordResults(sql, monitor.config, withDoubts(results, others));
+    if (!stored) return false;
+    const strangers = results.some(({ error }) => error === null) ? showsNotInCalendar(feed, keys, monitor) : null;
+    const lastSweep = await markSwept(sql, feed.name, { at: clock(), kept, strangers });
+    await announceBlindness(sql, monitor, lastSweep, beganAt);
+    return triage(sql, monitor, feed, stored);
+  });
+}
+
+export async function claimDueFeed({ store, config, clock }: Monitor, among: readonly Feed[]): Promise<Feed | null> {
+  const paces = among.map((feed) => ({ name: feed.name, every: sweepEvery(config, feed) }));
+  const due = await claimFeed(store, paces, clock());
+  return among.find(({ name }) => name === due) ?? null;
+}
