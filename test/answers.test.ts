@@ -182,3 +182,8 @@ describe('App Home', () => {
     );
   });
 });
+
+test("a typed date follows the config's date_order", async () => {
+  const world = await start('03-05 12:00', { config: { date_order: 'day_first' } });
+  expect((await world.ask('expo 01/03/2027')).text).toContain('Mon 1 Mar 2027');
+});

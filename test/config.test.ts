@@ -56,7 +56,7 @@ feeds:
       'showfresh.yml:14: feeds.registrations.expect[1].withn: is not a known key. Did you mean "within"?',
       'showfresh.yml:15: feeds.registrations.tier: "pager" is not allowed here. Did you mean "page"?',
       'shows.csv:2: closes: 2027-04-10 is before it opens on 2027-04-12. Check both dates.',
-      'shows.csv:3: opens: "03/04/2027" could be day first or month first. Set date_order to day_first or month_first, or write it like 2027-04-13.',
+      'shows.csv:3: opens: "03/04/2027" could be day first or month first. Write it like 2027-04-13, or set date_order (for init, --date-order) to day_first or month_first.',
     ]),
   );
 });

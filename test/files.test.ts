@@ -266,3 +266,20 @@ describe("a table that keeps each file's hash", () => {
     });
   });
 });
+
+test('a file that the system failed to read once is read again, though it has not changed', async () => {
+  const folder = folderWith({});
+  drop(folder, 'export.csv', 'show,at\nexpo,2027-03-25T10:30Z\n', at('03-25 11:00'));
+  const world = await start('03-25 12:00', inFiles(join(folder, 'export.csv')));
+  const failing = vi.spyOn(fs, 'createReadStream').mockImplementation(() => {
+    throw Object.assign(new Error('EIO'), { code: 'EIO', syscall: 'read' });
+  });
+  syncBuiltinESMExports();
+  await world.step().finally(() => {
+    failing.mockRestore();
+    syncBuiltinESMExports();
+  });
+  expect((await world.ask('expo')).text).toContain('EIO');
+  await world.run('10m');
+  expect((await world.ask('expo')).text).toMatch(/^Fresh/);
+});

@@ -16,9 +16,10 @@ const configIn = (folder: string) => parse(textOf(folder, 'showfresh.yml'));
 test.each([
   ['load', '_fivetran_synced _airbyte_extracted_at _sdc_batched_at _loaded_at _PARTITIONTIME dbt_updated_at LoadedAt'],
   ['load', 'loadedat etl_created_at ingestion_time last_synced lastsyncdate dw_insert_ts __hevo__ingested_at Imported'],
+  ['load', 'uuid_ts as_of_date file_date ReportDate row_created_at'],
   ['event', 'registered_at ScannedAt order_date event_time paidat'],
   ['modified', 'updated_at SystemModstamp LastModifiedDate'],
-  ['other', 'birth_date expires_at event_date starts_at deleted_at'],
+  ['other', 'birth_date expires_at event_date starts_at deleted_at LastViewedDate'],
   ['unclear', 'created_at ts downloaded_at'],
 ])('these are named as %s times: %s', (role, names) => {
   expect(names.split(' ').filter((name) => roleOf(name) !== role)).toEqual([]);
@@ -91,6 +92,18 @@ test('it overwrites nothing, uses the calendar that is there, and keeps a passwo
   ]);
 });
 
+test('it says which of its guesses could make dead data look fresh', async () => {
+  await database.run(`
+    create table raw.orders as select 'expo' as show, current_date - 20 as order_date, now() as created_at;
+    create table raw.tickets as select 'Expo' as show, '' as registered_at, localtimestamp as created_at`);
+  const folder = folderWith({});
+  const { stdout } = await run(['init', database.url, '--timezone', 'America/Chicago'], {}, folder);
+  expect(configIn(folder).feeds).toMatchObject({ orders: { event_time: 'order_date' }, tickets: { timezone: 'UTC' } });
+  expect(stdout).toMatch(
+    /tickets: Is created_at when.*registered_at may be the real.*read as UTC.*shares no show with orders/s,
+  );
+});
+
 const EXPORT = `Registrations report\n\nOrder;ExportedAt;Show Name;Registered\n${[1, 2, 3]
   .map(
     (n) =>
@@ -115,11 +128,20 @@ test.each([
   [['absent.csv'], 1, 'No file matches absent.csv'],
   [['export.csv', '--event-time', 'Registred'], 2, 'Did you mean "Registered"?'],
   [['export.csv', '--channel', '#alerts'], 2, '--channel: "#alerts" is not the id'],
+  [['reader:hunter2@db/warehouse'], 2, 'must start with postgres://'],
+  [['export.csv', 'plain.csv'], 2, 'Quote a pattern'],
+  [['bare.csv'], 1, 'has no header'],
+  [['dates.csv'], 1, '--date-order'],
   [['plain.csv'], 2, 'needs a time column'],
 ])('init %j says why not, and writes nothing', async (args, code, message) => {
-  const folder = folderWith({ 'export.csv': EXPORT, 'plain.csv': 'name,town\nAda,Leeds\n' });
+  const folder = folderWith({
+    'export.csv': EXPORT,
+    'plain.csv': 'name,town\nAda,Leeds\n',
+    'bare.csv': 'expo,2026-12-01 10:00\n',
+    'dates.csv': 'show,paid\nexpo,03/04/2026\n',
+  });
   expect(await run(['init', ...args], {}, folder)).toMatchObject({ code, stderr: expect.stringContaining(message) });
-  expect(readdirSync(folder)).toHaveLength(2);
+  expect(readdirSync(folder)).toHaveLength(4);
 });
 
 // util-linux's script gives the command a terminal.
@@ -142,11 +164,14 @@ test.runIf(spawnSync('script', ['--version']).status === 0)(
       '',
     ];
     const command = `"${process.execPath}" "${MAIN}" init`;
-    const { stdout } = spawnSync('script', ['-qec', command, '/dev/null'], {
+    const { stdout, status } = spawnSync('script', ['-qec', command, '/dev/null'], {
       cwd: folder,
       input: input.join('\n'),
       encoding: 'utf8',
+      timeout: 60_000,
+      killSignal: 'SIGKILL',
     });
+    expect(status).toBe(0);
     expect(stdout).toMatch(/Did you mean "Europe\/London".*before it opens/s);
     expect(textOf(folder, 'shows.csv')).toContain('spring expo,2099-04-12,2099-04-12');
     expect(configIn(folder)).toMatchObject({ slack: { alerts: 'C0ALERTS' } });

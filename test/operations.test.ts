@@ -1,11 +1,13 @@
 import { createHmac } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { loadConfig } from '../src/config/load.js';
 import { Person } from '../src/demo/slack/person.js';
 import { TOKENS } from '../src/demo/slack/workspace.js';
 import { HOUR, MINUTE, SECOND } from '../src/freshness/time.js';
+import { SourceError } from '../src/sources/source.js';
+import { SqlSource } from '../src/sources/sql/source.js';
 import { onRealPostgres } from './support/database.js';
 import { configFile, folderWith, manyShows } from './support/files.js';
 import { proxyTo, service } from './support/service.js';
@@ -198,4 +200,25 @@ describe.runIf(onRealPostgres)('on a real server', () => {
     expect(world.pages.map((page) => read(page).includes('Acknowledged by')).filter(Boolean)).toHaveLength(2);
     expect(world.pages).toHaveLength(12);
   });
+});
+
+test('a click that was stored and could not be applied is said to be saved', async () => {
+  const world = await start('03-01 08:00');
+  await world.step();
+  const failing = vi.spyOn(world.store, 'exclusively').mockRejectedValueOnce(new Error('refused'));
+  expect((await world.press(world.pages[0], 'Acknowledge')).text).toContain('saved');
+  failing.mockRestore();
+  world.logged.length = 0;
+  await world.run('10m');
+  expect(read(world.pages[0])).toContain('Acknowledged by');
+});
+
+test("a stale feed that goes blind says so once, however often its source's other feeds are swept", async () => {
+  const feeds = { registrations: {}, often: { tier: 'digest', check_every: '1m' } };
+  const world = await start('03-01 08:00', { feeds, config: { paging: { escalate_after: '9h' } } });
+  await world.step();
+  const down = vi.spyOn(SqlSource.prototype, 'read').mockRejectedValue(new SourceError('It is down.', true));
+  onTestFinished(() => down.mockRestore());
+  for (let minute = 0; minute < 45; minute++) await world.run('1m');
+  expect(world.news().filter((line) => line.includes('cannot be checked either'))).toHaveLength(1);
 });

@@ -1,5 +1,9 @@
 import { expect, test, vi } from 'vitest';
-import { HOUR } from '../src/freshness/time.js';
+import { checksOf } from '../src/checks/checks.js';
+import { evaluateFeed } from '../src/checks/evaluate.js';
+import { HOUR, MINUTE } from '../src/freshness/time.js';
+import { poll } from '../src/monitor/sweep/polling.js';
+import { recordResults } from '../src/monitor/sweep/record.js';
 import { SqlSource } from '../src/sources/sql/source.js';
 import { read, useWorld } from './support/world.js';
 
@@ -56,4 +60,27 @@ test('answers name the configured command', async () => {
     const answer = read(await world.as('U0ONE', (person) => person.type('C0OTHER', `/data ${text}`)));
     expect([answer.includes('/data'), answer.includes('/fresh')]).toEqual([true, false]);
   }
+});
+
+test('nobody is paged again on an old answer', async () => {
+  const { world } = await polled({ expect: '30m', check_every: '12h' }, '1h');
+  await world.row('expo', world.now + 220 * MINUTE, world.now + 220 * MINUTE);
+  await world.run('4h');
+  expect(world.news()).toEqual([expect.stringContaining('Stale'), expect.stringContaining('Recovered')]);
+});
+
+test('a kept answer is dropped when another process records a newer one, and is not used under another config', async () => {
+  const { world, reads } = await polled({ expect: '7d' });
+  const { monitor } = world;
+  const [feed] = monitor.config.feeds;
+  world.now += 1000;
+  await recordResults(
+    world.store,
+    monitor.config,
+    (await evaluateFeed(monitor, feed, checksOf(monitor), world.now)).results,
+  );
+  await world.run('10m');
+  expect([reads(), (await world.fetch('/healthz')).status]).toEqual([3, 200]);
+  const { results } = await poll(monitor, { ...feed, where: 'false' }, world.now, false);
+  expect(results[0].cause).toBe('no_rows');
 });

@@ -82,3 +82,14 @@ test('a load log shows a dead loader while the window is still open', async () =
     loads: { from: 'log', times: [at('03-01 11:00'), at('03-01 10:45'), at('03-01 10:30')] },
   });
 });
+
+test.runIf(onRealPostgres).each(['citext', 'text collate raw.loose'])(
+  'a column of %s still tells shows apart',
+  async (type) => {
+    await database.run(`create extension if not exists citext;
+    create collation raw.loose (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+    create table raw.rows (show ${type}, at timestamptz, loaded timestamptz); create index on raw.rows (show, at);
+    insert into raw.rows values ('expo', '2027-02-01 00:00Z'), ('EXPO', '2027-03-01 11:00Z')`);
+    expect((await evaluate(database.url, '03-01 12:00')).first.lastEventAt).toBe(at('02-01 00:00'));
+  },
+);

@@ -45,7 +45,7 @@ test('a fortnight, message by message', async () => {
   expect(read(page)).not.toContain('Flagged as buggy');
   await world.restart();
   await world.run('03-27 00:00');
-  expectNews(world, ['03-26 12:00 > The acknowledgement has lapsed after 24 hours']);
+  expectNews(world, ['03-26 12:00 > The acknowledgement has lapsed after 24 h']);
 
   await world.press(page, 'Snooze 3 d');
   await world.run('03-29 01:00');
@@ -53,7 +53,7 @@ test('a fortnight, message by message', async () => {
   await world.fill(page, 'Close', { outcome: 'vendor', note: 'Ticket raised' });
   await world.run('03-30 06:00');
   expectNews(world, [
-    '03-30 01:00 > It was closed 24 hours ago',
+    '03-30 01:00 > It was closed 24 h ago',
     '03-30 05:00 > Still unanswered, and the show has entered',
   ]);
 

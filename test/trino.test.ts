@@ -3,6 +3,7 @@ import { Trino } from 'trino-client';
 import { afterAll, describe, expect, test } from 'vitest';
 import { evaluate } from './support/check.js';
 import { conforms, type Warehouse } from './support/conformance.js';
+import { service } from './support/service.js';
 
 const url = process.env.TEST_TRINO_URL ?? '';
 const TYPES: Record<string, string> = {
@@ -88,4 +89,13 @@ describe.runIf(url)('Trino', () => {
       "select query from system.runtime.queries where source = 'showfresh' and state not in ('FINISHED', 'FAILED')";
     await expect.poll(() => run(running), { timeout: 10_000 }).toEqual([]);
   });
+});
+
+test('a busy gateway in front of Trino is asked again', async () => {
+  let asked = 0;
+  const origin: string = await service(({ method }) => {
+    if (method === 'POST') return [200, { id: 'query', nextUri: `${origin}/next` }];
+    return ++asked < 3 ? [503] : [200, { error: { errorName: 'TABLE_NOT_FOUND', message: 'It got through' } }];
+  });
+  expect((await evaluate(origin.replace('http', 'trino'), '03-01 12:00')).first.error).toContain('It got through');
 });

@@ -4,7 +4,7 @@ import type { Config, Feed } from '../config/config.js';
 import { MOST_EDITIONS } from '../config/editions.js';
 import { type Calendar, calendarOf } from '../freshness/calendar.js';
 import type { CalendarFinding } from '../freshness/calendar-findings.js';
-import { foldedKey } from '../input/csv-header.js';
+import { foldedKey, foldedName } from '../input/csv-header.js';
 import { refuse } from '../input/problems.js';
 import { readCalendarFile } from '../input/text-file.js';
 import type { Sources } from '../sources/open.js';
@@ -64,14 +64,19 @@ export function showsNotInCalendar(
   if (feed.shows) return [];
   const known = new Set([...calendar.values()].flat().map(({ key }) => (inFiles ? foldedKey(key) : key)));
   const strangers = keys.filter((key) => !known.has(inFiles ? foldedKey(key) : key)).sort();
-  const finding = (show: string | null, what: string): CalendarFinding => ({
+  const finding = (show: string | null, what: string, hint: string = ''): CalendarFinding => ({
     kind: 'show_not_in_calendar',
     feed: feed.name,
     show,
-    text: `${feed.table} has rows for ${what} missing from the calendar, so ${feed.name} does not check them.`,
+    text: `${feed.table} has rows for ${what} missing from the calendar, so ${feed.name} does not check them.${hint}`,
   });
   // So many suggest that show_column is some other column, whose contents must not be printed.
   if (strangers.length > MOST_NAMED[strangers.length < keys.length ? 'besideKnownShows' : 'alone'])
     return [finding(null, `${strangers.length} shows that are`)];
-  return strangers.map((show) => finding(show, `"${show.slice(0, 100)}", which is`));
+  const unseen = [...known].filter((key) => key !== null && !keys.includes(key));
+  return strangers.map((show) => {
+    const meant = unseen.find((key) => foldedName(key ?? '') === foldedName(show));
+    const hint = meant ? ` The calendar has "${meant}", which gets no rows: spell them alike.` : '';
+    return finding(show, `"${show.slice(0, 100)}", which is`, hint);
+  });
 }

@@ -50,16 +50,15 @@ export function replayMoment(at: Instant, present: Instant): Moment {
   return { horizon: at, futureAfter: Math.max(at, present) + CLOCK_SKEW, replay: true };
 }
 
+export function fingerprint(value: unknown): string {
+  return createHash('sha1').update(JSON.stringify(value)).digest('hex').slice(0, 12);
+}
+
 const ruleIds = new WeakMap<CheckSettings, string>();
 
 function ruleIdOf({ settings }: Check): string {
   const { expect, hours, days } = settings.rule;
-  const id =
-    ruleIds.get(settings) ??
-    createHash('sha1')
-      .update(JSON.stringify({ expect, hours, days, tier: settings.tier }))
-      .digest('hex')
-      .slice(0, 12);
+  const id = ruleIds.get(settings) ?? fingerprint({ expect, hours, days, tier: settings.tier });
   ruleIds.set(settings, id);
   return id;
 }
@@ -177,7 +176,7 @@ export async function evaluateFeed(
     );
   try {
     const watches = [...watched, ...strays].map(({ watch }) => watch);
-    const question = JSON.stringify(watches.map(({ key, edition }) => [key, edition]));
+    const question = fingerprint(watches);
     const answered =
       earlier?.question === question
         ? earlier

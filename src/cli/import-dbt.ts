@@ -11,7 +11,8 @@ const ADVICE = [
 
 export function importDbt(file: string, options: ImportOptions): void {
   const { feeds, leftOut } = feedsOf(readManifest(file), options);
-  if (feeds.size > 0) console.log([...ADVICE.map(commentLine), feedsYaml(feeds)].join('\n'));
+  // The blank line is for a config that it is added to, and that may not end with one.
+  if (feeds.size > 0) console.log(['', ...ADVICE.map(commentLine), feedsYaml(feeds)].join('\n'));
   const missed = leftOut.length > 0 ? ['Not carried over:', ...leftOut.map((line) => `  ${printable(line)}.`)] : [];
   console.error([`Imported ${countText(feeds.size, 'source')}.`, ...missed].join('\n'));
   if (feeds.size === 0) process.exitCode = 1;

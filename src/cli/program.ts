@@ -21,7 +21,7 @@ function addSettingUp(program: Command): void {
 
   command(
     program,
-    'init [source]',
+    'init [source...]',
     'Write a config and a calendar from a database URL or a CSV export',
     'init exports/registrations.csv',
   )
@@ -29,10 +29,9 @@ function addSettingUp(program: Command): void {
     .option('--show-column <name>', "the column that holds each row's show, or none")
     .option('--event-time <name>', 'the column that says when each row happened')
     .option('--load-time <name>', 'the column that says when it was loaded, or none')
-    .option(
-      '--timezone <zone>',
-      "yours, and that of times that carry no zone (default: this computer's, and UTC in a database)",
-    )
+    .option('--timezone <zone>', "yours (default: this computer's)")
+    .option('--times-in <zone>', 'the zone of times that carry none (default: UTC in a database, and yours in a file)')
+    .addOption(new Option('--date-order <order>', 'for dates such as 03/04/2027').choices(['day_first', 'month_first']))
     .option(
       '--calendar <file>',
       'a calendar to use, or to write if there is none (default: shows.csv beside the config)',

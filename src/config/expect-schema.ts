@@ -21,7 +21,9 @@ const rung: z.ZodType<Rung> = mapping({
   warn: duration.optional(),
 }).transform(({ from, within, warn }, context) => {
   const complain = (message: string): void => context.addIssue({ code: 'custom', message });
-  if (within === undefined && !warn) complain('needs within or warn. To expect nothing, write within: none.');
+  // A misspelt key has its own message.
+  if (within === undefined && !warn && context.issues.length === 0)
+    complain('needs within or warn. To expect nothing, write within: none.');
   if (within === null && warn) complain('expects nothing, so it cannot warn. To only warn, remove within.');
   if (within && warn && warn >= within) complain('would be stale before it warned. Make warn shorter than within.');
   return { from: from ?? null, within: within ?? null, warn: warn ?? null };

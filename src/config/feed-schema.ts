@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { TIERS } from '../freshness/result.js';
-import { readDay } from '../input/dates.js';
+import type { Day } from '../freshness/time.js';
+import { AmbiguousDate, readDay } from '../input/dates.js';
 import { TABLE_NAME } from '../input/table-name.js';
-import { readTimeRange, readWeekday, readZone } from '../input/values.js';
+import { BadValue, readTimeRange, readWeekday, readZone } from '../input/values.js';
 import type { CheckSettings, Column, Feed } from './config.js';
 import { expectation } from './expect-schema.js';
 import {
@@ -25,6 +26,15 @@ const column: z.ZodType<Column> = either(
   mapping({ sql: text }),
   text.transform((name) => ({ name })),
 );
+
+/** It is read before date_order is known. */
+function readReviewDate(text: string): Day {
+  try {
+    return readDay(text);
+  } catch (error) {
+    throw error instanceof AmbiguousDate ? new BadValue(`"${text}" is ambiguous. Write it like 2027-04-13.`) : error;
+  }
+}
 
 const overridable = {
   expect: expectation,
@@ -62,7 +72,7 @@ const fields = mapping({
   channel: channelId.optional(),
   why: text.max(500, 'is over 500 characters. Shorten it, and link to the rest as the runbook.').optional(),
   runbook: webAddress.optional(),
-  reviewed: readAs(readDay).optional(),
+  reviewed: readAs(readReviewDate).optional(),
 });
 
 type WrittenFeed = Omit<Feed, 'name' | 'table'> & { table: string | undefined };

@@ -2,7 +2,7 @@ import { feedNameFrom, type WrittenKey } from '../config/feed-yaml.js';
 import type { Tier } from '../freshness/result.js';
 import { spellExpectation } from '../freshness/spelling.js';
 import { type Duration, SECOND } from '../freshness/time.js';
-import { roleOf, roleOfSql } from '../input/column-roles.js';
+import { IN_DOUBT, roleOf, roleOfSql } from '../input/column-roles.js';
 import { spellTableName, TABLE_NAME, tableNameParts } from '../input/table-name.js';
 import type { DbtSource, Manifest } from './manifest.js';
 
@@ -19,7 +19,6 @@ export interface ImportOptions {
 }
 
 const THIS = /\{\{-?\s*this\s*-?\}\}/g;
-const IN_DOUBT = 'if this is when a row was loaded, make it load_time, and add measure: load_time';
 const LOAD_ONLY = 'a load time proves only that a load ran; name an event_time if the table has one';
 
 /** Postgres reaches only the database of its url, whatever dbt's target called it. */

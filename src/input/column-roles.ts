@@ -3,17 +3,20 @@ import { headerName } from './csv-header.js';
 /** What a time column's name says that it holds. `other` is a time that says nothing of arrival, such as a birth date. */
 export type TimeRole = 'event' | 'modified' | 'load' | 'unclear' | 'other';
 
+/** A comment for a column whose name does not say. */
+export const IN_DOUBT = 'if this is when a row was loaded, make it load_time, and add measure: load_time';
+
 const LOADERS =
   'fivetran|airbyte|sdc|stitch|hevo|dlt|rivery|peerdb|meltano|singer|matillion|datastream|dbt|etl|elt|dw|dwh|edw|cdc|dms|ab';
 const LOADING =
-  'load(ed|ing)?|loadtime|sync(ed|hed)?|ingest(ed|ion)?|import(ed)?|export(ed)?|extract(ed|ion)?|emitted|batch(ed)?|replicat(ed|ion)|inserted|insert|landed|fetched|pulled|snapshot|refreshed|processed|received|partition(time|date)|uploaded|upload|staged|crawled|scraped';
+  'load(ed|ing)?|loadtime|sync(ed|hed)?|ingest(ed|ion)?|import(ed)?|export(ed)?|extract(ed|ion)?|emitted|batch(ed)?|replicat(ed|ion)|inserted|insert|landed|fetched|pulled|snapshot|refreshed|processed|received|partition(time|date)|uploaded|upload|staged|crawled|scraped|uuid_ts|as_?of|file|report|(row|record|sys)_(created|added)';
 
 /** The first that fits a word of the name. */
 const ROLES: [RegExp, TimeRole][] = [
   [words(`${LOADERS}|${LOADING}`), 'load'],
   [
     words(
-      'birth(day|date)?|dob|born|expir\\w*|due|deadline|valid|until|starts?|ends?|opens|closes|arrival|departure|deleted|cancell?ed|refunded|archived|scheduled|(show|event)_date',
+      'birth(day|date)?|dob|born|expir\\w*|due|deadline|valid|until|starts?|ends?|opens|closes|arrival|departure|deleted|cancell?ed|refunded|archived|viewed|referenced|scheduled|(show|event)_date',
     ),
     'other',
   ],

@@ -51,7 +51,7 @@ function parseDate(text: string, order: DateOrder | null): Day {
     const known = order ?? orderShownBy(text) ?? (text.includes('.') ? 'day_first' : null);
     if (!known && Number(first) !== Number(second)) {
       throw new AmbiguousDate(
-        `"${text}" could be day first or month first. Write it like 2027-04-13. Outside the config, date_order settles it too.`,
+        `"${text}" could be day first or month first. Write it like 2027-04-13, or set date_order (for init, --date-order) to day_first or month_first.`,
       );
     }
     const [day, month] = known === 'month_first' ? [second, first] : [first, second];

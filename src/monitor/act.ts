@@ -1,3 +1,4 @@
+import type { Feed } from '../config/config.js';
 import { type Duration, type Instant, SECOND } from '../freshness/time.js';
 import { incidentById } from '../store/incidents.js';
 import { writeInTurn } from '../store/store.js';
@@ -79,9 +80,10 @@ export async function checkNow(monitor: Monitor, incidentId: number, by: string)
   const before = await incidentById(monitor.store, incidentId);
   const names = new Set(before ? openMembers(before).map(({ feed }) => feed) : []);
   if (names.size === 0) return { refused: 'ended' };
-  await Promise.all(
-    monitor.config.feeds.filter(({ name }) => names.has(name)).map((feed) => sweepFeed(monitor, feed, true)),
-  );
+  // A scheduled sweep that asks no source can overtake the first try.
+  const insist = async (feed: Feed): Promise<unknown> =>
+    (await sweepFeed(monitor, feed, true)) ?? sweepFeed(monitor, feed, true);
+  await Promise.all(monitor.config.feeds.filter(({ name }) => names.has(name)).map(insist));
   // Recorded afterwards, so that the message is edited with what was found, even if that ended the incident.
   return writeInTurn(monitor.store, async (sql) => {
     await recordEvent(sql, monitor, incidentId, { kind: 'checked', by }, monitor.clock());

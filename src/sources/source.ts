@@ -63,6 +63,7 @@ export interface Inspection {
   missingIndex: string | null;
   /** Whether the credentials could change the data. Null if the source does not tell. */
   writable: boolean | null;
+  advice: string[];
 }
 
 /** A read-only reader of watched data. Its methods reject with a SourceError. */

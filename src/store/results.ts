@@ -39,6 +39,7 @@ function alike(a: unknown, b: unknown): boolean {
 
 /**
  * Stores what a feed's results have in common once, and of the rest only what has changed.
+ * Any kept reading is dropped, as these may be newer.
  * @param previous All that was stored of the feed. A check that this sweep lacks stays as it was.
  */
 export async function saveResults(
@@ -61,7 +62,7 @@ export async function saveResults(
   await sql.query(
     `with shared as (
        insert into showfresh.feeds (feed, common) values ($1, $2::text::jsonb)
-       on conflict (feed) do update set common = excluded.common)
+       on conflict (feed) do update set common = excluded.common, kept = null)
      insert into showfresh.checks (feed, show, result, unknown_sweeps)
      select $1, r.* from jsonb_to_recordset($3::text::jsonb) as r (show text, result jsonb, sweeps integer)
      where (select (c.result, c.unknown_sweeps) = (r.result, r.sweeps) from showfresh.checks c where (c.feed, c.show) = ($1, r.show)) is not true

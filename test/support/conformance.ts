@@ -2,7 +2,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { liveMoment } from '../../src/checks/evaluate.js';
 import { loadConfig } from '../../src/config/load.js';
 import { ageOf } from '../../src/freshness/result.js';
-import { DAY, HOUR, spanOfDay } from '../../src/freshness/time.js';
+import { DAY, spanOfDay } from '../../src/freshness/time.js';
 import { openSources } from '../../src/sources/open.js';
 import { evaluate } from './check.js';
 import { at, configFile, EXPO, type Setup } from './files.js';
@@ -259,14 +259,6 @@ export function conforms(warehouse: Warehouse) {
         expect((await check('03-03 00:01', { feed: { expect: '1d' } })).status).toBe('stale');
         expect((await check('03-01 23:00')).error).toContain('a window under a day cannot work');
       });
-
-      test('a text column gets the cast to write, and the cast works', async () => {
-        await table([['expo', '2027-03-01T11:00:00']], { time: 'text', load: 'timestamptz' });
-        const { error } = await check('03-01 12:00');
-        expect(error).toMatch(/"at" is (text|varchar)/);
-        const sql = JSON.parse(/sql: (".*") \}/.exec(error ?? '')?.[1] ?? '');
-        expect(ageOf(await check('03-01 12:00', { feed: { event_time: { sql }, timezone: 'UTC' } }))).toBe(HOUR);
-      });
     });
 
     test('an empty table of no show is stale under a rung too', async () => {
@@ -376,6 +368,27 @@ export function conforms(warehouse: Warehouse) {
       if (missingIndex) await warehouse.run(missingIndex.replace(' concurrently', ''));
       expect((await source.inspect(feed)).missingIndex).toBeNull();
     });
+  });
+
+  test.each([
+    ['2027-03-01T20:00:00+09:00', '03-01 11:00'],
+    ['2027-03-01T11:00:00', '03-01 11:00'],
+    ['01/03/2027 11:00', '03-01 11:00'],
+    [String(at('03-01 11:00') / 1000), '03-01 11:00'],
+    [String(at('03-01 11:00')), '03-01 11:00'],
+    ['20270227', '02-27 23:59:59.999'],
+  ])('text such as %s gets a cast that reads it rightly, and is not quoted', async (value, meant) => {
+    await creator(warehouse.shapes[0])([['expo', value]], { time: 'text', load: 'timestamptz' });
+    const { error } = await check('03-01 12:00');
+    expect(error).toMatch(/"at" is (text|varchar)/);
+    expect(error).not.toContain(value);
+    const sql = JSON.parse(/sql: (".*") \}/.exec(error ?? '')?.[1] ?? '');
+    const feed = {
+      event_time: { sql },
+      expect: '2d',
+      timezone: /^\d+$|\+/.test(value) && value.length > 8 ? 'America/Chicago' : 'UTC',
+    };
+    expect((await check('03-01 12:00', { feed })).lastEventAt).toBe(at(meant));
   });
 
   test('a missing table or column is named, and is no outage', async () => {

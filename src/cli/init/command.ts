@@ -9,9 +9,11 @@ import { slashCommand, sourceSchema } from '../../config/settings-schema.js';
 import { type Calendar, calendarOf } from '../../freshness/calendar.js';
 import type { Candidate } from '../../freshness/hindsight/choose.js';
 import { foldedKey } from '../../input/csv-header.js';
+import type { DateOrder } from '../../input/dates.js';
 import { InputError, refuse } from '../../input/problems.js';
 import { readCalendarFile } from '../../input/text-file.js';
 import { BadValue, readZone } from '../../input/values.js';
+import { doubtsAbout } from '../../setup/init/doubts.js';
 import { type Draft, proposedShowColumn, showsIn } from '../../setup/init/draft.js';
 import { calendarText, configText, dotenvText, type Starter } from '../../setup/init/starter.js';
 import { tryOnHistory } from '../../setup/init/trial.js';
@@ -25,6 +27,8 @@ import { Questions } from './terminal.js';
 
 interface Options extends Answers {
   config: string;
+  timezone?: string;
+  dateOrder?: DateOrder;
   calendar?: string;
   channel?: string;
   command: string;
@@ -42,13 +46,14 @@ interface Setting {
 
 function readSource(given: string): Starter['source'] {
   if (!given) throw new BadValue('Give a database URL, or the path of a CSV export.');
-  if (!/^[\w+:]+:\/\//.test(given)) return { name: 'export', files: given };
+  // What may be a connection string is not taken for a path, which errors would quote.
+  if (!/:\/\/|password=|:[^/\\]*@/i.test(given)) return { name: 'export', files: given };
   readBy(sourceSchema)({ url: given });
   return { name: 'warehouse', url: given };
 }
 
-function calendarFrom(file: string, text: string, zone: string): Calendar {
-  const { editions, problems } = readCalendarCsv(file, text, { timezone: zone, dateOrder: null });
+function calendarFrom(file: string, text: string, { zone, options }: Setting): Calendar {
+  const { editions, problems } = readCalendarCsv(file, text, { timezone: zone, dateOrder: options.dateOrder ?? null });
   return problems.length > 0 ? refuse(problems) : calendarOf(editions);
 }
 
@@ -104,7 +109,7 @@ async function setUp(setting: Setting): Promise<void> {
   const { questions, options, source, zone } = setting;
   const command = readOption('--command', options.command, readBy(slashCommand));
   const calendarFile = options.calendar ?? join(dirname(options.config), 'shows.csv');
-  let calendar = existsSync(calendarFile) ? calendarFrom(calendarFile, readCalendarFile(calendarFile), zone) : null;
+  let calendar = existsSync(calendarFile) ? calendarFrom(calendarFile, readCalendarFile(calendarFile), setting) : null;
   const drafts = await draftFeeds(setting, calendar);
 
   const files = new Map<string, string>();
@@ -113,7 +118,7 @@ async function setUp(setting: Setting): Promise<void> {
     const lines = await askDates(questions, [...new Set([...drafts.values()].flat())].sort());
     files.set(calendarFile, calendarText(lines));
     if (lines.length > 0 && lines.every(({ opens }) => opens))
-      calendar = calendarFrom(calendarFile, calendarText(lines), zone);
+      calendar = calendarFrom(calendarFile, calendarText(lines), setting);
   }
   const channel = await questions.ask({
     text: 'The id of the Slack channel for pages (blank to add it later)',
@@ -129,6 +134,7 @@ async function setUp(setting: Setting): Promise<void> {
   const starter: Starter = {
     file: options.config,
     zone,
+    dateOrder: options.dateOrder ?? null,
     channel,
     command,
     source: url ? { name: source.name, url: urlInConfig(url, existsSync(dotenv)) } : source,
@@ -143,11 +149,19 @@ async function setUp(setting: Setting): Promise<void> {
   }
   const urlIsSet = !url || files.has(dotenv) || process.env.WAREHOUSE_URL === url || urlInConfig(url, true) === url;
   console.log(
-    initReport({ starter, tried, written: [...files.keys()], undated: needsCalendar && !calendar, urlIsSet }),
+    initReport({
+      starter,
+      tried,
+      doubts: doubtsAbout(drafts),
+      written: [...files.keys()],
+      undated: needsCalendar && !calendar,
+      urlIsSet,
+    }),
   );
 }
 
-export async function init(given: string | undefined, options: Options): Promise<void> {
+export async function init([given, another]: string[], options: Options): Promise<void> {
+  if (another !== undefined) throw new InputError("Give one source. Quote a pattern, as in 'drop/leads-*.csv'.");
   if (existsSync(options.config))
     throw new InputError(
       `${options.config} exists already, and init overwrites nothing. Name another file with --config.`,
@@ -168,7 +182,7 @@ export async function init(given: string | undefined, options: Options): Promise
       read: readZone,
     });
     const { name, ...place } = source;
-    const home = { folder: process.cwd(), timezone: zone, dateOrder: null };
+    const home = { folder: process.cwd(), timezone: zone, dateOrder: options.dateOrder ?? null };
     sources = openSources({ sources: new Map([[name, sourceOf(name, sourceSchema.parse(place), home)]]) });
     await setUp({ questions, options, sources, source, zone });
   } finally {

@@ -4,11 +4,12 @@ import { spellExpectation } from '../../freshness/spelling.js';
 import { durationText, listText } from '../../freshness/words.js';
 import type { Draft } from '../../setup/init/draft.js';
 import { appLink, type Starter } from '../../setup/init/starter.js';
-import { tableText } from '../table.js';
+import { printable, tableText } from '../table.js';
 
 export interface Initialised {
   starter: Starter;
   tried: ReadonlyMap<Draft, Candidate[]>;
+  doubts: string[];
   written: string[];
   /** The calendar has yet to be filled in. */
   undated: boolean;
@@ -63,6 +64,14 @@ export function initReport(done: Initialised): string {
   return [
     tableText(['Feed', 'From', 'Show', 'Timed by', 'Loaded', 'Expect'], feeds),
     ...trialText(done),
+    ...(done.doubts.length > 0
+      ? [
+          [
+            'Check these, since a wrong guess can make dead data look fresh:',
+            ...done.doubts.map((doubt) => `- ${printable(doubt)}`),
+          ].join('\n'),
+        ]
+      : []),
     `Wrote ${listText(done.written.toReversed())}.`,
     stepsText(done),
   ].join('\n\n');

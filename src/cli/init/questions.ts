@@ -16,7 +16,7 @@ export interface Answers {
   showColumn?: string;
   eventTime?: string;
   loadTime?: string;
-  timezone?: string;
+  timesIn?: string;
 }
 
 /** More than this is no longer a short config, or a few questions. */
@@ -46,6 +46,10 @@ export function askTables(questions: Questions, outlines: Outline[], { table }: 
           .map((each) => each.table)
           .join(', ')}`,
       ),
+    );
+  if (!table && likely.length > MOST.feeds)
+    console.error(
+      `${likely.length} tables look like feeds, and the first ${MOST.feeds} are proposed. Name others with --table.`,
     );
   return questions.ask({
     text: 'Tables to watch',
@@ -126,7 +130,7 @@ export async function askZoneOf(questions: Questions, draft: Draft, answers: Ans
   if (!isZoneless(draft)) return draft.zone;
   return questions.ask({
     text: `${draft.outline.table}: its times carry no zone. The zone that they are in`,
-    flag: ['--timezone', answers.timezone],
+    flag: ['--times-in', answers.timesIn],
     proposed: draft.zone,
     read: readZone,
   });

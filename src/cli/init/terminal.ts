@@ -42,6 +42,9 @@ export class Questions {
   }
 
   close(): void {
-    this.terminal?.close();
+    if (!this.terminal) return;
+    this.terminal.close();
+    // After input that was typed ahead, the terminal can still be being read, which would keep the process alive.
+    process.stdin.unref();
   }
 }

@@ -1,6 +1,7 @@
 import { checksOf } from '../../checks/checks.js';
-import { type Answered, type Evaluation, evaluateFeed, liveMoment } from '../../checks/evaluate.js';
+import { type Answered, type Evaluation, evaluateFeed, fingerprint, liveMoment } from '../../checks/evaluate.js';
 import type { Config, Feed } from '../../config/config.js';
+import { redacted } from '../../config/secrets.js';
 import { needsAttention, type Result } from '../../freshness/result.js';
 import { type Duration, type Instant, MINUTE, SECOND, type Span } from '../../freshness/time.js';
 import { keptReading } from '../../store/due.js';
@@ -17,6 +18,8 @@ import type { Monitor } from '../monitor.js';
 export interface Kept extends Answered {
   until: Instant;
   statuses: string;
+  /** Replicas differ in their config while a new one is rolled out. */
+  settings: string;
 }
 
 const RESTS_A_WINDOW = 100;
@@ -38,6 +41,10 @@ function restAfter(feed: Feed, results: readonly Result[]): Duration {
   if (feed.checkEvery !== null) return feed.checkEvery;
   if (results.some(needsAttention)) return 0;
   return Math.min(LONGEST_REST, ...results.map(({ warn, window }) => (warn ?? window ?? Infinity) / RESTS_A_WINDOW));
+}
+
+function settingsOf({ sources }: Config, feed: Feed): string {
+  return fingerprint([feed, redacted(JSON.stringify(sources.get(feed.source)))]);
 }
 
 function statusesOf(results: readonly Result[]): string {
@@ -75,7 +82,7 @@ export async function poll(
   const resting = mayRest(config, feed);
   const kept = resting && !insist ? await keptReading<Kept>(store, feed.name) : null;
   // Sweeps begin a moment late by varying amounts, so the nearest one counts.
-  if (kept && kept.at <= now && now + config.checkEvery / 2 < kept.until) {
+  if (kept?.settings === settingsOf(config, feed) && kept.at <= now && now + config.checkEvery / 2 < kept.until) {
     const recalled = await evaluateFeed(monitor, feed, checks, now, liveMoment(now), kept);
     const unchanged = recalled.answered === kept && statusesOf(recalled.results) === kept.statuses;
     const sinceAnswer = { from: kept.at, until: now + LONGEST_SWEEP };
@@ -87,6 +94,8 @@ export async function poll(
   const worthKeeping = answered !== null && rest > config.checkEvery;
   return {
     ...evaluation,
-    kept: worthKeeping ? { ...answered, until: now + rest, statuses: statusesOf(results) } : null,
+    kept: worthKeeping
+      ? { ...answered, until: now + rest, statuses: statusesOf(results), settings: settingsOf(config, feed) }
+      : null,
   };
 }

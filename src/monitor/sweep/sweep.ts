@@ -24,18 +24,18 @@ async function announceBlindness(
 
 /**
  * Reads a feed, then stores its results, their effect on incidents and the messages owed in one transaction.
- * True if an incident began or ended.
+ * Gives whether an incident began or ended, or null if a newer sweep or config got there first.
  */
-export async function sweepFeed(monitor: Monitor, feed: Feed, insist: boolean = false): Promise<boolean> {
+export async function sweepFeed(monitor: Monitor, feed: Feed, insist: boolean = false): Promise<boolean | null> {
   const { calendar, clock } = monitor;
   const beganAt = clock();
   const { results, keys, kept } = await poll(monitor, feed, beganAt, insist);
   const others = await witnessesFor(monitor, feed, results);
   return writeInTurn(monitor.store, async (sql) => {
     // After a reload these may be checks that no longer exist. Every feed is due again anyway.
-    if (monitor.calendar !== calendar || !monitor.config.feeds.includes(feed)) return false;
+    if (monitor.calendar !== calendar || !monitor.config.feeds.includes(feed)) return null;
     const stored = await recordResults(sql, monitor.config, withDoubts(results, others));
-    if (!stored) return false;
+    if (!stored) return null;
     const strangers = results.some(({ error }) => error === null) ? showsNotInCalendar(feed, keys, monitor) : null;
     const lastSweep = await markSwept(sql, feed.name, { at: clock(), kept, strangers });
     await announceBlindness(sql, monitor, lastSweep, beganAt);

@@ -26,10 +26,17 @@ function clockAdvice({ eventTime, modifiedTime }: Feed): string[] {
   ];
 }
 
+/** A database names the fault, and not what to do about it. */
+function withFix(message: string): string {
+  if (/ says: .*denied/i.test(message)) return `${message} Grant the role select on it, and use of its schema.`;
+  const missing = / says: .*(table|relation|schema|database).* (does not|doesn't) exist/i.test(message);
+  return missing ? `${message} Give its schema too, and quote any part that has capitals or spaces.` : message;
+}
+
 async function examine(portfolio: Portfolio, sources: Sources, feed: Feed, now: Instant): Promise<Examined> {
   const say = about(`feed ${feed.name}`);
   try {
-    const { missingIndex, writable } = await sources.named(feed.source).inspect(feed);
+    const { missingIndex, writable, advice: given } = await sources.named(feed.source).inspect(feed);
     const checks = checksOf(portfolio, [feed]);
     const { results, keys } = await evaluateFeed({ sources, learners: new Learners() }, feed, checks, now);
     const errors = new Set(results.flatMap(({ error }) => error ?? []));
@@ -38,19 +45,22 @@ async function examine(portfolio: Portfolio, sources: Sources, feed: Feed, now: 
       .flatMap(({ notes }) => notes)
       .filter(({ kind }) => kind !== 'auto_fallback' && kind !== 'calendar_may_be_wrong');
     const advice = [
+      ...given,
       ...(missingIndex ? [`Each reading scans the table. To make it a lookup: ${missingIndex}`] : []),
       ...clockAdvice(feed),
       ...new Map(notes.map(({ kind, text }) => [kind, text])).values(),
       ...showsNotInCalendar(feed, keys, portfolio).map(({ text }) => text),
     ];
     const read =
-      errors.size > 0 ? [...errors].map(say.failed) : [say.ok(`${feed.table} can be read: ${tallyText(results)}`)];
+      errors.size > 0
+        ? [...errors].map(withFix).map(say.failed)
+        : [say.ok(`${feed.table} can be read: ${tallyText(results)}`)];
     return { diagnoses: [...read, ...advice.map(say.advice)], results, writable };
   } catch (error) {
     if (!(error instanceof SourceError)) throw error;
     const diagnosis = error.sourceDown
       ? about(`source ${feed.source}`).failed(`${error.message} Check its url, and that it can be reached from here.`)
-      : say.failed(error.message);
+      : say.failed(withFix(error.message));
     return { diagnoses: [diagnosis], results: [], writable: null };
   }
 }

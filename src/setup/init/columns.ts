@@ -15,10 +15,10 @@ const FEED_LIKE = /regist|scan|ticket|order|payment|lead|attend|badge|booking|ch
 const PLUMBING = /^_|(^|_)(migrations?|runs?|jobs?|audit|logs?|tmp|temp|backup|bak|old|state|schema|test)(_|$)/;
 const CREATION = /creat|^(timestamp|time|at|ts|date|datetime)$/;
 
-/** Likeliest first: a time of day before a date, and then by how plainly its name says so. */
+/** Likeliest first: by how plainly its name says so, and then a time of day before a date. */
 function timesOf({ columns }: Outline, ...roles: TimeRole[]): string[] {
   const rank = ({ name, time }: Outline['columns'][number]): number =>
-    (time === 'date' ? 10 : 0) + 2 * roles.indexOf(roleOf(name)) + (CREATION.test(wordsOfName(name)) ? 0 : 1);
+    4 * roles.indexOf(roleOf(name)) + (time === 'date' ? 2 : 0) + (CREATION.test(wordsOfName(name)) ? 0 : 1);
   const times = columns.filter(({ name, time }) => time && roles.includes(roleOf(name)));
   return times.sort((a, b) => rank(a) - rank(b)).map(({ name }) => name);
 }

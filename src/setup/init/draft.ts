@@ -3,6 +3,7 @@ import type { Feed } from '../../config/config.js';
 import { feedSchema } from '../../config/feed-schema.js';
 import type { WrittenKey } from '../../config/feed-yaml.js';
 import type { Instant } from '../../freshness/time.js';
+import { IN_DOUBT, roleOf } from '../../input/column-roles.js';
 import { type Outline, type Source, SourceError } from '../../sources/source.js';
 import { type Columns, showColumnsOf } from './columns.js';
 
@@ -34,7 +35,7 @@ export function keysOf(draft: Draft): WrittenKey[] {
     ['source', draft.source],
     !draft.inFiles && ['table', draft.outline.table],
     show && ['show_column', show],
-    event && ['event_time', event, 'when each row happened'],
+    event && ['event_time', event, roleOf(event) === 'event' ? 'when each row happened' : IN_DOUBT],
     modified && ['modified_time', modified, 'an edit to an old row counts as new, so prefer an event_time'],
     load && ['load_time', load, 'tells a dead loader from a dead source'],
     !event && !modified && ['measure', 'load_time', 'which proves only that a load ran'],
@@ -70,7 +71,7 @@ export async function proposedShowColumn(
   const plausible: string[] = [];
   for (const show of showColumnsOf(draft.outline)) {
     const keys = await showsIn(source, { ...draft, columns: { ...draft.columns, show } }, now).catch((error) => {
-      if (error instanceof SourceError && !error.sourceDown) return null;
+      if (error instanceof SourceError && !error.sourceDown && !draft.inFiles) return null;
       throw error;
     });
     if (keys?.some(isInCalendar)) return show;

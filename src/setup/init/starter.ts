@@ -14,6 +14,7 @@ import { type Draft, keysOf } from './draft.js';
 export interface Starter {
   file: string;
   zone: string;
+  dateOrder: string | null;
   channel: string | null;
   command: string;
   source: { name: string } & ({ url: string } | { files: string });
@@ -39,7 +40,7 @@ function pathFrom(folder: string, path: string): string {
   return near.startsWith('../../') ? resolve(path).replaceAll('\\', '/') : near;
 }
 
-export function configText({ file, zone, channel, command, source, calendar, feeds }: Starter): string {
+export function configText({ file, zone, dateOrder, channel, command, source, calendar, feeds }: Starter): string {
   const beside = (path: string): string => pathFrom(dirname(file), path);
   const slack = `slack: { alerts: ${channel ?? 'C0123ABCD'}${command === DEFAULT_COMMAND ? '' : `, command: ${command}`} }`;
   const place =
@@ -48,6 +49,7 @@ export function configText({ file, zone, channel, command, source, calendar, fee
   return `${[
     commentLine(`yaml-language-server: $schema=${beside(packageFile('showfresh.schema.json'))}`),
     `timezone: ${zone} # for the digest, and for shows that name no zone`,
+    ...(dateOrder ? [`date_order: ${dateOrder}`] : []),
     channel ? slack : `# ${slack} # the id of the channel for pages`,
     'sources:',
     `  ${scalar(source.name)}: { ${place} }`,

@@ -3,7 +3,7 @@ import type { FilesConfig } from '../../config/config.js';
 import { AmbiguousDate, type Stamp, StampReader } from '../../input/dates.js';
 import { BadValue } from '../../input/values.js';
 import type { Outline, TimeType } from '../source.js';
-import { readRecords } from './records.js';
+import { FileError, readRecords } from './records.js';
 import type { DropFile } from './rows.js';
 
 const SAMPLED_ROWS = 200;
@@ -21,10 +21,10 @@ function stampOf(stamps: StampReader, cell: string): Stamp | null {
   }
 }
 
-function timeTypeOf(cells: readonly string[]): TimeType | null {
+function timeTypeOf(cells: readonly string[], fewest: number = cells.length / 2): TimeType | null {
   const reader = new StampReader();
   const stamps = cells.flatMap((cell) => stampOf(reader, cell) ?? []);
-  if (stamps.length === 0 || stamps.length < cells.length / 2) return null;
+  if (stamps.length === 0 || stamps.length < fewest) return null;
   if (stamps.every(({ time }) => time === null)) return 'date';
   return stamps.every(({ offset }) => offset !== null) ? 'timestamptz' : 'timestamp';
 }
@@ -37,6 +37,13 @@ export async function outlineOf({ files }: FilesConfig, file: DropFile): Promise
     file.path,
     () => false,
     ({ written }) => {
+      if (
+        timeTypeOf(
+          written.map((name) => name.replaceAll('"', '').trim()),
+          1,
+        )
+      )
+        throw new FileError('has no header. Give it a first line that names its columns');
       columns = written.map((name) => ({ name: name.replaceAll('"', '').trim(), cells: [] }));
       return (cells) => {
         for (const [at, cell] of cells.entries()) if (cell.trim()) columns[at]?.cells.push(cell.trim());

@@ -162,7 +162,7 @@ export class FileSource implements Source {
   }
 
   async inspect(): Promise<Inspection> {
-    return { missingIndex: null, writable: null };
+    return { missingIndex: null, writable: null, advice: [] };
   }
 
   async survey(): Promise<Outline[]> {

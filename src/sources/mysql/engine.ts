@@ -7,6 +7,9 @@ import { hex, MYSQL_LOOKUP } from './lookup.js';
 
 const TIME_TYPES: Record<string, TimeType> = { timestamp: 'timestamptz', datetime: 'timestamp', date: 'date' };
 
+/** Expressions whose datetime is in the session's zone, whatever the feed's timezone says of other columns. */
+const IN_UTC = /^[\s(]*(from_unixtime\s*\([^()]*\)|convert_tz\s*\(.*, *'(\+00:00|UTC)'\))[\s)]*$/is;
+
 async function catalogue(query: Query, table: string, parts: readonly string[]): Promise<Catalogue> {
   const { rows: columns } = await query(`show full columns from ${table}`);
   const indexes = await query(`show index from ${table}`);
@@ -20,8 +23,9 @@ async function catalogue(query: Query, table: string, parts: readonly string[]):
   const second = (index: string | null | undefined): string =>
     usable.find((row) => row.Key_name === index && row.Seq_in_index === '2')?.Column_name ?? '';
   return {
-    columns: columns.map(({ Field }) => ({
+    columns: columns.map(({ Field, Type }) => ({
       name: Field ?? '',
+      tooLongToIndex: /^\w*(text|blob)/.test(Type ?? ''),
       indexedWith: usable
         .filter((row) => row.Column_name === Field && row.Seq_in_index === '1')
         .map((row) => second(row.Key_name)),
@@ -45,8 +49,17 @@ export const engine: Engine = {
     seconds: (sql) => `timestampdiff(microsecond, timestamp '1970-01-01 00:00:00', ${sql}) / 1e6`,
     later: ({ sql }, by) => `${sql} + ${interval(by)}`,
     rows: (rows) => `select ${rows.join(' union all select ')}`,
-    timeType: (type) => TIME_TYPES[type] ?? null,
-    asTime: (column, numeric) => (numeric ? `from_unixtime(${column})` : `cast(${column} as datetime)`),
+    timeType: (type, sql = '') =>
+      type === 'datetime' && IN_UTC.test(sql) ? 'timestamptz' : (TIME_TYPES[type] ?? null),
+    casts: (column) => ({
+      seconds: `from_unixtime(${column})`,
+      milliseconds: `from_unixtime(${column} / 1000)`,
+      digits: `cast(${column} as date)`,
+      offset: `convert_tz(cast(left(${column}, 19) as datetime), replace(regexp_substr(${column}, 'Z$|[+-]..:..$'), 'Z', '+00:00'), '+00:00')`,
+      zoneless: `cast(${column} as datetime)`,
+      date: `cast(${column} as date)`,
+      other: `str_to_date(${column}, '%d/%m/%Y %H:%i')`,
+    }),
     catalogue,
     columnsSql: `
       select table_schema as sf_schema, table_name as sf_table, column_name as sf_column, data_type as sf_type

@@ -76,14 +76,14 @@ async function newest(query: Query, layout: Layout, watches: readonly Watch[], m
     ...watches.filter((_, at) => readings[at]?.lastEventAt === null).map(({ key }) => key),
     ...[...found.keys()].filter((key) => !present.has(key) && !watched.has(key)),
   ]);
-  // The index gives one spelling of a name whose collation takes several as one.
+  // A name that the column's character set cannot hold is an error to look for, so the table must have one like it.
   const loosely = (key: string | null): string | undefined =>
     key
       ?.normalize('NFKD')
       .replace(/\p{M}|\s+$/gu, '')
       .toLowerCase();
   const stored = new Set([...found.keys()].map(loosely));
-  const wanted = [...unsettled].filter((key) => stored.has(loosely(key)));
+  const wanted = [...unsettled].filter((key) => /^[ -~]*$/.test(key ?? '') || stored.has(loosely(key)));
   if (wanted.length === 0) return near;
   const whole = await scan(
     narrowed(

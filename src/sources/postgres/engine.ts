@@ -19,6 +19,8 @@ async function catalogue(query: Query, table: string): Promise<Catalogue> {
     select a.attname as name, a.attnum as number, c.relkind as kind,
       c.relkind in ('r', 'm') and pg_relation_size(c.oid) < ${SMALL_TABLE_BYTES} as small,
       has_table_privilege(c.oid, 'delete, truncate') or has_any_column_privilege(c.oid, 'insert, update') as writable,
+      row_security_active(c.oid) as hides_rows,
+      format_type(a.atttypid, null) like '%citext' or not (select collisdeterministic from pg_collation where oid = a.attcollation) as loose,
       (select string_agg(coalesce(i.indkey[1], 0)::text, ' ')
         from pg_index i
         where i.indrelid = c.oid and i.indkey[0] = a.attnum and i.indisvalid and i.indpred is null
@@ -28,9 +30,14 @@ async function catalogue(query: Query, table: string): Promise<Catalogue> {
     where c.oid = ${pg.escapeLiteral(table)}::regclass and a.attnum > 0 and not a.attisdropped`);
   const nameOf = (number: string): string => rows.find((row) => row.number === number)?.name ?? '';
   return {
-    columns: rows.map((row) => ({ name: row.name ?? '', indexedWith: row.indexed_with?.split(' ').map(nameOf) ?? [] })),
+    columns: rows.map((row) => ({
+      name: row.name ?? '',
+      indexedWith: row.indexed_with?.split(' ').map(nameOf) ?? [],
+      exactly: row.loose === 't' ? `(${pg.escapeIdentifier(row.name ?? '')}::text collate "C")` : undefined,
+    })),
     small: rows[0]?.small === 't',
     writable: rows[0]?.writable === 't',
+    hidesRows: rows[0]?.hides_rows === 't',
     createIndex: CREATE_INDEX[rows[0]?.kind ?? ''] ?? null,
   };
 }
@@ -51,7 +58,15 @@ export const engine: Engine = {
     later: ({ sql }, by) => `${sql} + ${interval(by)}`,
     rows: valuesList,
     timeType: (type) => TIME_TYPES.find((each) => each === type) ?? null,
-    asTime: (column, numeric) => (numeric ? `to_timestamp(${column})` : `${column}::timestamptz`),
+    casts: (column) => ({
+      seconds: `to_timestamp(${column}::float8)`,
+      milliseconds: `to_timestamp(${column}::float8 / 1000)`,
+      digits: `to_date(${column}::text, 'YYYYMMDD')`,
+      offset: `${column}::timestamptz`,
+      zoneless: `${column}::timestamp`,
+      date: `${column}::date`,
+      other: `to_timestamp(${column}, 'DD/MM/YYYY HH24:MI')::timestamp`,
+    }),
     catalogue,
     columnsSql: `
       select n.nspname as sf_schema, c.relname as sf_table, a.attname as sf_column,

@@ -2,6 +2,7 @@ import type { Column, Feed } from '../../config/config.js';
 import { suggest } from '../../input/problems.js';
 import { tableNameParts } from '../../input/table-name.js';
 import { SourceError } from '../source.js';
+import { castAdvice } from './casts.js';
 import type { Catalogue, Dialect, Field, Layout, Query } from './engine.js';
 import { enclosed, renamed } from './spelling.js';
 import { TimeColumn } from './time-column.js';
@@ -12,25 +13,26 @@ interface Found {
   name: string | null;
   sql: string;
   indexedWith: string[];
+  tooLongToIndex?: boolean;
 }
 
 export interface Described extends Layout {
   catalogue: Catalogue;
   /** The columns that an index should have. Null if one is an expression. */
-  wantedIndex: string[] | null;
+  wantedIndex: Found[] | null;
 }
 
 /** Refuses a column that is not a time, or whose zone would be a guess. */
-function timeColumn(dialect: Dialect, feed: Feed, { key, name, sql }: Found, field: Field | undefined): TimeColumn {
-  const type = dialect.timeType(field?.type ?? '');
+async function timeColumn(
+  dialect: Dialect,
+  feed: Feed,
+  { key, name, sql }: Found,
+  field: Field | undefined,
+  advise: () => Promise<string>,
+): Promise<TimeColumn> {
+  const type = dialect.timeType(field?.type ?? '', sql);
   const label = `${key} ${name === null ? 'expression' : `"${name}"`}`;
-  if (!type) {
-    const plain = name === null ? '(...)' : /^[a-z0-9_]+$/.test(name) ? name : sql;
-    const cast = dialect.asTime(plain, /int|long|numeric|decimal|double|real|float/.test(field?.type ?? ''));
-    const zoneless = cast.endsWith('tz') ? ' If its values carry no offset, cast to timestamp and set timezone.' : '';
-    const advice = `Write ${key}: { sql: ${JSON.stringify(cast)} }.${zoneless}`;
-    throw new SourceError(`${label} is ${field?.type}, not a timestamp or a date. ${advice}`);
-  }
+  if (!type) throw new SourceError(`${label} is ${field?.type}, not a timestamp or a date. ${await advise()}`);
   if (type === 'timestamp' && feed.timezone === null) {
     throw new SourceError(
       `${label} is a timestamp without a time zone. Set the feed's timezone to the zone it is ` +
@@ -55,7 +57,13 @@ export async function describeQuery(
       sql,
       [...fields.keys()].map((at) => `sf_${at}`),
     ),
-    time: timeColumn(dialect, feed, { key, name: null, sql: 'sf_0', indexedWith: [] }, fields[0]),
+    time: await timeColumn(
+      dialect,
+      feed,
+      { key, name: null, sql: 'sf_0', indexedWith: [] },
+      fields[0],
+      async () => 'Cast it in the query.',
+    ),
     hash: hashAt > 0 ? `sf_${hashAt}` : null,
   };
 }
@@ -85,6 +93,7 @@ export async function describe(query: Query, dialect: Dialect, feed: Feed): Prom
     if ('sql' in column) return { key, name: null, sql: enclosed(column.sql), indexedWith: [] };
     const alike = catalogue.columns.filter(({ name }) => name.toLowerCase() === column.name.toLowerCase());
     const found = alike.find(({ name }) => name === column.name) ?? (alike.length === 1 ? alike[0] : undefined);
+    if (found?.exactly) return { key, name: null, sql: found.exactly, indexedWith: [] };
     if (found) return { key, ...found, sql: dialect.identifier(found.name) };
     const names = catalogue.columns.map(({ name }) => name);
     throw new SourceError(`${key} "${column.name}" is not a column of ${feed.table}. ${suggest(column.name, names)}`);
@@ -100,7 +109,13 @@ export async function describe(query: Query, dialect: Dialect, feed: Feed): Prom
   const where = feed.where ? enclosed(feed.where) : 'true';
   const selected = [...written, show, edition, hash].flatMap((column) => column?.sql ?? []);
   const { fields } = await query(`select ${selected.join(', ')} from ${table} where ${where} limit 0`);
-  const times = written.map((column, at) => timeColumn(dialect, feed, column, fields[at]));
+  const times: TimeColumn[] = [];
+  for (const [at, column] of written.entries()) {
+    const shown = column.name === null ? '(...)' : /^[a-z0-9_]+$/.test(column.name) ? column.name : column.sql;
+    const advise = (): Promise<string> =>
+      castAdvice(query, dialect, table, { ...column, shown }, fields[at]?.type ?? '');
+    times.push(await timeColumn(dialect, feed, column, fields[at], advise));
+  }
 
   // With no other time, the load time is the clock.
   const [clock, ...fallbacks] = feed.loadTime && times.length > 1 ? times.slice(0, -1) : times;
@@ -120,6 +135,6 @@ export async function describe(query: Query, dialect: Dialect, feed: Feed): Prom
     lookup: indexed ? dialect.lookup : null,
     cheapLoads: catalogue.small || Boolean(feed.loadTime && written.at(-1)?.indexedWith.length),
     catalogue,
-    wantedIndex: wantedIndex.every(({ name }) => name !== null) ? wantedIndex.map(({ sql }) => sql) : null,
+    wantedIndex: wantedIndex.every(({ name }) => name !== null) ? wantedIndex : null,
   };
 }

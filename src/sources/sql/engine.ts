@@ -32,11 +32,14 @@ export interface Driver {
 }
 
 export interface Catalogue {
-  /** `indexedWith`: for each index that the column leads, the second column, or '' if there is none. */
-  columns: { name: string; indexedWith: string[] }[];
+  /** `indexedWith`: for each index that the column leads, the second column, or '' if there is none.
+   * `exactly`: SQL to use in its place, where the column itself takes different spellings as equal. */
+  columns: { name: string; indexedWith: string[]; tooLongToIndex?: boolean; exactly?: string }[];
   small: boolean;
   /** Null if the database does not tell. */
   writable: boolean | null;
+  /** The role is shown only some of the rows. */
+  hidesRows?: boolean;
   /** How a statement that adds an index begins. Null for a view, or an engine without indexes. */
   createIndex: string | null;
 }
@@ -75,6 +78,9 @@ export interface Lookup {
   timesSql(layout: Layout, shows: readonly Since[], moment: Moment): string;
 }
 
+/** Since the epoch; 20270413; ISO 8601 in three forms; or anything else. */
+export type TimeSpelling = 'seconds' | 'milliseconds' | 'digits' | 'offset' | 'zoneless' | 'date' | 'other';
+
 export interface Dialect {
   /** One part of a table's name, which the config may have quoted. */
   namePart(name: string, quoted: boolean): string;
@@ -90,9 +96,10 @@ export interface Dialect {
   later(column: TimeColumn, by: Duration): string;
   /** A query that gives these rows, each a list of values. */
   rows(rows: readonly string[]): string;
-  timeType(type: string): TimeType | null;
-  /** An expression that makes a time of a column of numbers, or of text. */
-  asTime(column: string, numeric: boolean): string;
+  /** @param sql What gave a value of the type, if that is known. */
+  timeType(type: string, sql?: string): TimeType | null;
+  /** Expressions that make a time of a column of numbers or text. */
+  casts(column: string): Record<TimeSpelling, string>;
   catalogue(query: Query, table: string, parts: readonly string[]): Promise<Catalogue>;
   /** Gives `sf_schema`, `sf_table`, `sf_column` and `sf_type` for all that may be read. */
   columnsSql: string;

@@ -22,7 +22,7 @@ export async function repeatsIn(query: Query, layout: Layout, watches: Watch[], 
       case when ${newestEvent(`${load.sql} >= sf_began`)} <= ${newestEvent(earlier)} then 1 end as sf_stalled
     from (
       select ${dialect.later(load, -ONE_LOAD)} as sf_began, ${dialect.text(hash)} as sf_hash
-      from ${rows} order by ${load.sql} desc limit 1) as sf_newest
+      from ${rows} order by ${load.sql} desc, 2 limit 1) as sf_newest
     cross join ${rows}`);
   const zone = watches[0]?.zone ?? 'UTC';
   const [first, last] = [found[0]?.sf_first, found[0]?.sf_last].map((value) => load.loadInstant(value, zone));

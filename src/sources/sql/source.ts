@@ -92,9 +92,19 @@ export class SqlSource implements Source {
     return this.sessions.run(async ({ query }, dialect) => {
       const { table, lookup, wantedIndex, catalogue } = await describe(query, dialect, feed);
       if (feed.loadLog) await describeQuery(query, dialect, feed, 'load_log', feed.loadLog);
-      const { createIndex, writable } = catalogue;
-      const missing = !lookup && wantedIndex && createIndex;
-      return { writable, missingIndex: missing ? `${createIndex} on ${table} (${wantedIndex.join(', ')});` : null };
+      const { createIndex, writable, hidesRows } = catalogue;
+      const wanted = (!lookup && createIndex && wantedIndex) || [];
+      const tooLong = wanted.find(({ tooLongToIndex }) => tooLongToIndex);
+      const statement = `${createIndex} on ${table} (${wanted.map(({ sql }) => sql).join(', ')});`;
+      const advice = [
+        tooLong && `${tooLong.name} is too long a type to index. Make it a varchar.`,
+        hidesRows && 'Row-level security applies to its role. Rows that are hidden from it count as missing.',
+      ];
+      return {
+        writable,
+        missingIndex: wanted.length > 0 ? statement : null,
+        advice: advice.filter((each) => typeof each === 'string'),
+      };
     });
   }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { BasicAuth, type QueryError, type QueryResult, Trino } from 'trino-client';
 import type { SourceConfig } from '../../config/config.js';
 import type { Duration } from '../../freshness/time.js';
@@ -45,9 +46,20 @@ function clientFor(config: SourceConfig): Trino {
   return trino;
 }
 
+/** The protocol has a client ask again when a gateway is busy, which the library does not. */
+async function persistently<T>(request: () => Promise<T>, retries: number = 5): Promise<T> {
+  try {
+    return await request();
+  } catch (error) {
+    if (retries === 0 || ![502, 503, 504].includes((error as { status?: number }).status ?? 0)) throw error;
+    await sleep(100);
+    return persistently(request, retries - 1);
+  }
+}
+
 /** Trino is told the limit, and the query is also cancelled from here, as a cluster may override what it is told. */
 async function send(trino: Trino, sql: string, limit: Duration, visit: (row: Row) => void): Promise<Field[]> {
-  const pages = await trino.query({ query: sql, session: { query_max_run_time: `${limit}ms` } });
+  const pages = await persistently(() => trino.query({ query: sql, session: { query_max_run_time: `${limit}ms` } }));
   const cancel = (): Promise<unknown> =>
     trino.cancel((pages as unknown as Internals).iter.queryResult.id).catch(() => {});
   let late = false;
@@ -58,7 +70,7 @@ async function send(trino: Trino, sql: string, limit: Duration, visit: (row: Row
   try {
     let fields: Field[] = [];
     for (;;) {
-      const { error, columns, data = [], nextUri } = (await pages.next()).value as QueryResult;
+      const { error, columns, data = [], nextUri } = (await persistently(() => pages.next())).value as QueryResult;
       if (late) throw new Refusal({ message: '', errorName: 'EXCEEDED_TIME_LIMIT' });
       if (error) throw new Refusal(error);
       fields = columns ?? fields;

@@ -18,7 +18,15 @@ export const engine: Engine = {
       if (type.startsWith('timestamp')) return type.endsWith('with time zone') ? 'timestamptz' : 'timestamp';
       return type === 'date' ? 'date' : null;
     },
-    asTime: (column, numeric) => (numeric ? `from_unixtime(${column})` : `from_iso8601_timestamp(${column})`),
+    casts: (column) => ({
+      seconds: `from_unixtime(cast(${column} as double))`,
+      milliseconds: `from_unixtime(cast(${column} as double) / 1000)`,
+      digits: `date(date_parse(cast(${column} as varchar), '%Y%m%d'))`,
+      offset: `from_iso8601_timestamp(replace(${column}, ' ', 'T'))`,
+      zoneless: `cast(replace(${column}, 'T', ' ') as timestamp)`,
+      date: `date(${column})`,
+      other: `date_parse(${column}, '%d/%m/%Y %H:%i')`,
+    }),
     async catalogue(query, table) {
       const { fields } = await query(`select * from ${table} limit 0`);
       const columns = fields.map(({ name }) => ({ name, indexedWith: [] }));
