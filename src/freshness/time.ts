@@ -31,11 +31,11 @@ interface DayOffsets {
 // Asking luxon costs microseconds, which is too slow for loops over rows.
 const offsetsByZone = new Map<string, Map<Day, DayOffsets>>();
 
-function measureOffsets(day: Day, zoneName: string): DayOffsets {
+function measureOffsets(day: Day, zoneName: string, known: ReadonlyMap<Day, DayOffsets>): DayOffsets {
   const zone = IANAZone.create(zoneName);
   const offset = (at: Instant): Duration => Math.round(zone.offset(at) * MINUTE);
   let [low, high] = [day * DAY, (day + 1) * DAY];
-  const [before, after] = [offset(low), offset(high)];
+  const [before, after] = [known.get(day - 1)?.after ?? offset(low), known.get(day + 1)?.before ?? offset(high)];
   while (before !== after && high - low > SECOND) {
     const middle = low + Math.floor((high - low) / 2 / SECOND) * SECOND;
     if (offset(middle) === before) low = middle;
@@ -53,7 +53,7 @@ function offsetsAround(at: Instant, zone: string): DayOffsets {
   const day = Math.floor(at / DAY);
   let offsets = days.get(day);
   if (!offsets) {
-    offsets = measureOffsets(day, zone);
+    offsets = measureOffsets(day, zone, days);
     days.set(day, offsets);
   }
   return offsets;

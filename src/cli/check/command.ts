@@ -20,6 +20,8 @@ interface Options {
 }
 
 export async function check(names: string[], options: Options): Promise<void> {
+  // Later Nodes have this. Without it, pg loads all of fetch to find out where it is running.
+  (globalThis as { navigator?: object }).navigator ??= { userAgent: 'Node.js/20' };
   const config = loadConfig(options.config, process.env);
   const replayed =
     options.at === undefined
