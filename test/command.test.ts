@@ -137,49 +137,53 @@ describe('start', () => {
     const env = { SLACK_API_URL: slack.apiUrl, SLACK_BOT_TOKEN: TOKENS.bot, SLACK_APP_TOKEN: TOKENS.app };
     return { slack, args: ['start', '--config', file], env };
   }
-  // It starts faster than the embedded store, but needs sessions of its own.
-  const onServer = (): Record<string, string> => (onRealPostgres ? { DATABASE_URL: database.url } : {});
+  // These need no embedded store, which takes seconds to make, and a store needs sessions of its own.
+  const withServer = test.runIf(onRealPostgres);
+  const onServer = () => ({ DATABASE_URL: database.url });
   const soon = { timeout: 60_000 };
 
-  test('on the embedded store, an incident outlives a kill and a second process is turned away', async () => {
-    const { slack, args, env } = await setUp();
-    const { messages } = slack.workspace;
-    const first = launch(args, env);
-    await expect.poll(() => messages.length, soon).toBe(1);
-    const [page] = messages;
-    await new Person(slack, 'U0ONE').press(page, 'acknowledge', controls(page)[0].value);
-    await expect.poll(() => read(page), soon).toContain('Acknowledged');
-    expect(await run(args, env)).toMatchObject({
-      code: 1,
-      stderr: expect.stringMatching(/Another Showfresh.*in Slack.*DATABASE_URL/),
-    });
+  test.skipIf(onRealPostgres)(
+    'on the embedded store, an incident outlives a kill and a second process is turned away',
+    async () => {
+      const { slack, args, env } = await setUp();
+      const { messages } = slack.workspace;
+      const first = launch(args, env);
+      await expect.poll(() => messages.length, soon).toBe(1);
+      const [page] = messages;
+      await new Person(slack, 'U0ONE').press(page, 'acknowledge', controls(page)[0].value);
+      await expect.poll(() => read(page), soon).toContain('Acknowledged');
+      expect(await run(args, env)).toMatchObject({
+        code: 1,
+        stderr: expect.stringMatching(/Another Showfresh.*in Slack.*DATABASE_URL/),
+      });
 
-    first.child.kill('SIGKILL');
-    await database.run("insert into raw.rows values ('expo', null, now())");
-    const second = launch(args, env);
-    await expect.poll(() => read(page), soon).toMatch(/Recovered.*Acknowledged by <@U0ONE>/s);
-    await expect.poll(() => messages.length, soon).toBe(3);
-    second.child.kill('SIGTERM');
-    expect(await second.ended).toMatchObject({ code: 0, stdout: '' });
-    expect(
-      messages
-        .slice(1)
-        .map(({ text }) => /blind|Recovered/.exec(text)?.[0])
-        .sort(),
-    ).toEqual(['Recovered', 'blind']);
-    expect((await run(['history', '--incidents', '--csv', ...args.slice(1)])).stdout).toMatch(
-      /,recovered,1,[^,]+,U0ONE/,
-    );
-  });
+      first.child.kill('SIGKILL');
+      await database.run("insert into raw.rows values ('expo', null, now())");
+      const second = launch(args, env);
+      await expect.poll(() => read(page), soon).toMatch(/Recovered.*Acknowledged by <@U0ONE>/s);
+      await expect.poll(() => messages.length, soon).toBe(3);
+      second.child.kill('SIGTERM');
+      expect(await second.ended).toMatchObject({ code: 0, stdout: '' });
+      expect(
+        messages
+          .slice(1)
+          .map(({ text }) => /blind|Recovered/.exec(text)?.[0])
+          .sort(),
+      ).toEqual(['Recovered', 'blind']);
+      expect((await run(['history', '--incidents', '--csv', ...args.slice(1)])).stdout).toMatch(
+        /,recovered,1,[^,]+,U0ONE/,
+      );
+    },
+  );
 
-  test.each(['SLACK_BOT_TOKEN', 'SLACK_APP_TOKEN'])('a bad %s is named, and not repeated', async (name) => {
+  withServer.each(['SLACK_BOT_TOKEN', 'SLACK_APP_TOKEN'])('a bad %s is named, and not repeated', async (name) => {
     const { args, env } = await setUp();
     const { code, stderr } = await run(args, { ...env, [name]: 'xox-wrong', ...onServer() });
     expect([code, stderr]).toEqual([1, expect.stringContaining(`Slack refused ${name} (invalid_auth)`)]);
     expect(stderr).not.toContain('xox-wrong');
   });
 
-  test('a token that is revoked while it runs is one line and an exit', async () => {
+  withServer('a token that is revoked while it runs is one line and an exit', async () => {
     const { slack, args, env } = await setUp();
     const bot = launch(args, { ...env, ...onServer() });
     await expect.poll(() => slack.workspace.messages.length, soon).toBe(1);
@@ -192,24 +196,29 @@ describe('start', () => {
     ]);
   });
 
-  test('SIGHUP reloads a good config and survives a bad one, and no password reaches Slack or the log', async () => {
-    const { slack, args, env } = await setUp();
-    const bot = launch(args, { ...env, ...onServer() });
-    await expect.poll(() => slack.workspace.messages.length, soon).toBe(1);
-    const good = readFileSync(args[2], 'utf8');
-    writeFileSync(args[2], `${good}\nnonsense: 1`);
-    bot.child.kill('SIGHUP');
-    await expect.poll(() => bot.output.stderr, soon).toMatch(/the old one stays.*nonsense/);
+  withServer(
+    'SIGHUP reloads a good config and survives a bad one, and no password reaches Slack or the log',
+    async () => {
+      const { slack, args, env } = await setUp();
+      const bot = launch(args, { ...env, ...onServer() });
+      await expect.poll(() => slack.workspace.messages.length, soon).toBe(1);
+      const good = readFileSync(args[2], 'utf8');
+      writeFileSync(args[2], `${good}\nnonsense: 1`);
+      bot.child.kill('SIGHUP');
+      await expect.poll(() => bot.output.stderr, soon).toMatch(/the old one stays.*nonsense/);
 
-    // The database's own error quotes the name of the table, which here is also the password.
-    const url = Object.assign(new URL(database.url), { password: new URL(database.url).password || 'hunter2_secret' });
-    writeFileSync(args[2], good.replace(database.url, url.href).replace('raw.rows', `raw.${url.password}`));
-    bot.child.kill('SIGHUP');
-    await expect.poll(() => JSON.stringify(slack.workspace.messages), soon).toContain('relation \\"raw.[hidden]');
-    expect(bot.output.stderr).not.toContain(url.password);
-  });
+      // The database's own error quotes the name of the table, which here is also the password.
+      const url = Object.assign(new URL(database.url), {
+        password: new URL(database.url).password || 'hunter2_secret',
+      });
+      writeFileSync(args[2], good.replace(database.url, url.href).replace('raw.rows', `raw.${url.password}`));
+      bot.child.kill('SIGHUP');
+      await expect.poll(() => JSON.stringify(slack.workspace.messages), soon).toContain('relation \\"raw.[hidden]');
+      expect(bot.output.stderr).not.toContain(url.password);
+    },
+  );
 
-  test('a missing scope is named', async () => {
+  withServer('a missing scope is named', async () => {
     const { slack, args, env } = await setUp();
     slack.scopes = 'commands';
     const { code, stderr } = await run(args, { ...env, ...onServer() });

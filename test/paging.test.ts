@@ -68,14 +68,14 @@ test('somebody from another organisation cannot answer a page; a listed workspac
   expect(read(page)).toContain('Acknowledged by <@U0TWO>');
 });
 
-// Four thousand sweeps are too slow on PGlite.
-describe.runIf(onRealPostgres)('a twelve-week lull, swept hourly', () => {
+// Two thousand sweeps are too slow on PGlite.
+describe.runIf(onRealPostgres)('a twelve-week lull', () => {
   const config = { check_every: '1h', schedule: { digest: '0 7 1 1 *', report: '0 7 1 1 *' } };
   const dates = { opens: '2027-12-01', closes: '2027-12-03' };
 
   test('sends no page before on_sale', async () => {
     const world = await start('02-01 00:00', {
-      config,
+      config: { ...config, check_every: '6h' },
       feed: { expect: '6h' },
       shows: [{ ...EXPO, ...dates, on_sale: '2027-04-27' }],
     });
@@ -85,7 +85,7 @@ describe.runIf(onRealPostgres)('a twelve-week lull, swept hourly', () => {
     expect(await world.store.query('select status from showfresh.spells')).toEqual([{ status: 'idle' }]);
   });
 
-  test('is one incident without on_sale, not 2,016 alerts', async () => {
+  test('swept hourly, is one incident without on_sale, not 2,016 alerts', async () => {
     const world = await start('02-01 00:00', { config, feed: { expect: '6h' }, shows: [{ ...EXPO, ...dates }] });
     await world.row();
     await world.run('12w');

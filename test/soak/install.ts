@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process';
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { execFileSync, execSync } from 'node:child_process';
+import { appendFileSync, cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { StandIn } from '../../src/demo/slack/stand-in.js';
@@ -14,19 +14,31 @@ const soon = { timeout: 90_000 };
 const npm = (cwd: string, ...args: string[]) =>
   execFileSync('npm', [...args, '--no-audit', '--no-fund', '--loglevel=error'], { cwd, encoding: 'utf8' });
 
+/** Packing builds afresh, which must not happen under other tests' feet. */
+function copyOfTree() {
+  const copy = folderWith({});
+  cpSync('.', copy, { recursive: true, filter: (path) => !/^(\.git|node_modules|dist|build)$/.test(path) });
+  return copy;
+}
+
 /** As the README has it. */
 async function packed(folder: string) {
   const prefix = folderWith({});
-  const tarball = npm('.', 'pack', '--pack-destination', prefix).trim().split('\n').at(-1);
+  const tree = copyOfTree();
+  symlinkSync(resolve('node_modules'), join(tree, 'node_modules'));
+  const tarball = npm(tree, 'pack', '--pack-destination', prefix).trim().split('\n').at(-1);
   npm(prefix, 'install', '--global', '--prefix', prefix, `./${tarball}`);
   writeFileSync(join(folder, 'orders.csv'), 'Show,Ordered At\nexpo,2020-01-01 09:00\n');
   return { command: join(prefix, 'bin/showfresh'), source: 'orders.csv' };
 }
 
-/** It installs what is committed. */
 async function fromGit(folder: string) {
+  const tree = copyOfTree();
+  execSync('git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm copy', {
+    cwd: tree,
+  });
   writeFileSync(join(folder, 'package.json'), '{}');
-  npm(folder, 'install', `git+${pathToFileURL('.')}`);
+  npm(folder, 'install', `git+${pathToFileURL(tree)}`);
   await database.run("create table raw.orders as select 'expo' as show, timestamptz '2020-01-01 09:00Z' as ordered_at");
   return { command: join(folder, 'node_modules/.bin/showfresh'), source: database.url };
 }

@@ -16,11 +16,15 @@ export interface Question<T> {
 export class Questions {
   private readonly lines: AsyncIterator<string> | undefined;
   private readonly terminal: ReturnType<typeof createInterface> | null;
+  private ended = false;
 
   constructor(readonly interactive: boolean) {
     this.terminal = interactive ? createInterface({ input: process.stdin, output: process.stderr }) : null;
     // Made at once, so that it keeps what is typed or pasted ahead.
     this.lines = this.terminal?.[Symbol.asyncIterator]();
+    this.terminal?.on('close', () => {
+      this.ended = true;
+    });
     this.terminal?.on('SIGINT', () => process.exit(130));
   }
 
@@ -28,8 +32,9 @@ export class Questions {
     const [name, given] = flag;
     if (given !== undefined || !this.terminal) return readOption(name, given ?? proposed, read);
     for (;;) {
+      // Input that was pasted ahead can end before its lines have been asked for.
       this.terminal.setPrompt(printable(`${text}${proposed ? ` [${proposed}]` : ''}: `));
-      this.terminal.prompt();
+      if (!this.ended) this.terminal.prompt();
       const line = await this.lines?.next();
       if (!line || line.done) throw new InputError('\nStopped. Nothing was written.');
       try {
