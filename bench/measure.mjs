@@ -2,7 +2,9 @@ import { spawnSync } from 'node:child_process';
 
 export const MAIN = 'dist/cli/main.js';
 
-const REPORT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
+// From Linux's own record, since getrusage counts what the parent had when it forked.
+const REPORT_PEAK =
+  'data:text/javascript,import fs from "node:fs";process.on("exit",()=>console.error(fs.readFileSync("/proc/self/status","utf8")))';
 
 function run(args) {
   const { status, stderr } = spawnSync(process.execPath, args, {
@@ -20,7 +22,7 @@ export function node(...args) {
 
 /** The same, giving its peak memory in MB. */
 export function peakOf(...args) {
-  return Math.round(Number(/peak (\d+)/.exec(run(['--import', REPORT_PEAK, ...args]))[1]) / 1024);
+  return Math.round(Number(/VmHWM:\s+(\d+)/.exec(run(['--import', REPORT_PEAK, ...args]))[1]) / 1024);
 }
 
 export function percentile(values, percent) {

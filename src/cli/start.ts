@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { startBot } from '../bot/bot.js';
 import { createLog } from '../bot/log.js';
 import { checksOf } from '../checks/checks.js';
@@ -56,6 +57,8 @@ async function run(file: string): Promise<void> {
 
 /** It ends the process itself, as a hung source or the SDK's retries would otherwise keep it alive. */
 export async function start(options: { config: string }): Promise<never> {
+  // On a large machine V8 lets garbage grow to four times what is live before it collects any.
+  setFlagsFromString('--heap-growing-percent=30');
   const fail = (error: unknown): never => process.exit(exitCodeFor(error));
   // A token that is revoked while the bot runs surfaces here, from the socket's reconnection.
   process.on('unhandledRejection', (error) => fail(isBadToken(error) ? setupError('SLACK_APP_TOKEN', error) : error));
