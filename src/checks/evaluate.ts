@@ -70,7 +70,7 @@ function resultOf(check: Check, plan: Plan | null, verdict: Verdict, loads: Load
   const finite = (at: Instant | undefined): Instant | null => (at !== undefined && Number.isFinite(at) ? at : null);
   const shown = edition ?? check.editions.at(-1);
   const { status, cause, window, warn, lastEventAt, dueAt, missedLoads, idle, error } = verdict;
-  // Key by key, since a spread before so many keys is thirty times slower.
+  // Key by key, since a spread before so many keys is much slower.
   return {
     feed: feed.name,
     show: check.show,

@@ -74,7 +74,6 @@ async function examineSlack(config: Config, sendTest: boolean): Promise<Diagnosi
     return [say.advice(`It is not set up, and start needs it. Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN. ${addChannel}`)];
   const diagnoses = await diagnoseSlack({
     config,
-    slack,
     access: readSlackAccess(process.env),
     sendTest,
     now: Date.now(),

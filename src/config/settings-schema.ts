@@ -22,16 +22,16 @@ import {
 } from './fields.js';
 import { secret, urlWithSecrets } from './secrets.js';
 
-const ENGINES: Record<string, SourceConfig['engine']> = {
-  postgres: 'postgres',
-  postgresql: 'postgres',
-  mysql: 'mysql',
-  mariadb: 'mysql',
-  trino: 'trino',
-};
+const ENGINES = new Map<string, SourceConfig['engine']>([
+  ['postgres', 'postgres'],
+  ['postgresql', 'postgres'],
+  ['mysql', 'mysql'],
+  ['mariadb', 'mysql'],
+  ['trino', 'trino'],
+]);
 
 export function engineOf(url: string): SourceConfig['engine'] | undefined {
-  return new Map(Object.entries(ENGINES)).get(/^(\w+):\/\//.exec(url)?.[1] ?? '');
+  return ENGINES.get(/^(\w+):\/\//.exec(url)?.[1] ?? '');
 }
 
 export const DEFAULT_COMMAND = '/fresh';

@@ -39,7 +39,7 @@ function resultJson(result: Result, feed: Feed | undefined, { from, until }: Spa
     adapter_response: Object.fromEntries(
       Object.entries(details).flatMap(([key, value]) => (value === null ? [] : [[key, String(value)]])),
     ),
-    // Elementary reads both steps.
+    // dbt writes both steps.
     timing: [
       { name: 'compile', started_at: iso(from), completed_at: iso(from) },
       { name: 'execute', started_at: iso(from), completed_at: iso(until) },

@@ -116,9 +116,9 @@ async function setUp(setting: Setting): Promise<void> {
   const needsCalendar = [...drafts.keys()].some(({ columns }) => columns.show);
   if (needsCalendar && !calendar) {
     const lines = await askDates(questions, [...new Set([...drafts.values()].flat())].sort());
-    files.set(calendarFile, calendarText(lines));
-    if (lines.length > 0 && lines.every(({ opens }) => opens))
-      calendar = calendarFrom(calendarFile, calendarText(lines), setting);
+    const text = calendarText(lines);
+    files.set(calendarFile, text);
+    if (lines.length > 0 && lines.every(({ opens }) => opens)) calendar = calendarFrom(calendarFile, text, setting);
   }
   const channel = await questions.ask({
     text: 'The id of the Slack channel for pages (blank to add it later)',

@@ -32,8 +32,8 @@ export class Questions {
     const [name, given] = flag;
     if (given !== undefined || !this.terminal) return readOption(name, given ?? proposed, read);
     for (;;) {
-      // Input that was pasted ahead can end before its lines have been asked for.
       this.terminal.setPrompt(printable(`${text}${proposed ? ` [${proposed}]` : ''}: `));
+      // Input that was pasted ahead can end before its lines have been asked for.
       if (!this.ended) this.terminal.prompt();
       const line = await this.lines?.next();
       if (!line || line.done) throw new InputError('\nStopped. Nothing was written.');

@@ -57,11 +57,10 @@ export function candidatesFor(histories: readonly Past[]): Candidate[] {
   const expectations = [
     AUTO,
     ...(dated && !dateOnly ? [STANDARD] : []),
-    ...(length >= SHORTEST.forFlat ? [flat(window)] : []),
+    // A window past auto's ceiling is quiet only because it hardly watches.
+    ...(length >= SHORTEST.forFlat && window <= AUTO_CEILING ? [flat(window)] : []),
   ];
   const excess = ({ rate }: Candidate): number => Math.max(0, rate - TOLERABLE_RATE);
   const candidates = expectations.map((expect) => tried(pasts, expect));
-  // A window past auto's ceiling is quiet only because it hardly watches.
-  const useful = candidates.filter(({ expect }) => expect.kind !== 'flat' || window <= AUTO_CEILING);
-  return useful.sort((a, b) => excess(a) - excess(b) || a.toPage - b.toPage);
+  return candidates.sort((a, b) => excess(a) - excess(b) || a.toPage - b.toPage);
 }

@@ -82,7 +82,12 @@ export async function poll(
   const resting = mayRest(config, feed);
   const kept = resting && !insist ? await keptReading<Kept>(store, feed.name) : null;
   // Sweeps begin a moment late by varying amounts, so the nearest one counts.
-  if (kept?.settings === settingsOf(config, feed) && kept.at <= now && now + config.checkEvery / 2 < kept.until) {
+  if (
+    kept &&
+    kept.at <= now &&
+    now + config.checkEvery / 2 < kept.until &&
+    kept.settings === settingsOf(config, feed)
+  ) {
     const recalled = await evaluateFeed(monitor, feed, checks, now, liveMoment(now), kept);
     const unchanged = recalled.answered === kept && statusesOf(recalled.results) === kept.statuses;
     const sinceAnswer = { from: kept.at, until: now + LONGEST_SWEEP };

@@ -1,5 +1,5 @@
 import type { BlocksValidateResponse, WebAPIPlatformError, WebClient } from '@slack/web-api';
-import type { Config, SlackConfig } from '../../config/config.js';
+import type { Config } from '../../config/config.js';
 import type { SlackAccess } from '../../config/environment.js';
 import type { Instant } from '../../freshness/time.js';
 import { clientFor, type Grant, grantOf, lackText, NO_HISTORY } from '../../slack/client.js';
@@ -10,7 +10,6 @@ import { type Sample, samplesAt, testPage } from './samples.js';
 
 export interface SlackTrial {
   config: Config;
-  slack: SlackConfig | null;
   access: SlackAccess;
   sendTest: boolean;
   now: Instant;
@@ -98,7 +97,8 @@ function scopeDiagnoses({ workspace, missing, readsHistory }: Grant): Diagnosis[
   ];
 }
 
-export async function diagnoseSlack({ config, slack, access, sendTest, now }: SlackTrial): Promise<Diagnosis[]> {
+export async function diagnoseSlack({ config, access, sendTest, now }: SlackTrial): Promise<Diagnosis[]> {
+  const { slack } = config;
   const client = clientFor(access.botToken, access.apiUrl);
   const grant = await grantOf(client).catch((error: unknown) => {
     if (error instanceof SlackSetupError) return about('Slack').failed(error.message);

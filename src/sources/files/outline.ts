@@ -37,14 +37,9 @@ export async function outlineOf({ files }: FilesConfig, file: DropFile): Promise
     file.path,
     () => false,
     ({ written }) => {
-      if (
-        timeTypeOf(
-          written.map((name) => name.replaceAll('"', '').trim()),
-          1,
-        )
-      )
-        throw new FileError('has no header. Give it a first line that names its columns');
-      columns = written.map((name) => ({ name: name.replaceAll('"', '').trim(), cells: [] }));
+      const names = written.map((name) => name.replaceAll('"', '').trim());
+      if (timeTypeOf(names, 1)) throw new FileError('has no header. Give it a first line that names its columns');
+      columns = names.map((name) => ({ name, cells: [] }));
       return (cells) => {
         for (const [at, cell] of cells.entries()) if (cell.trim()) columns[at]?.cells.push(cell.trim());
         if (++rows === SAMPLED_ROWS) throw new Sampled();
