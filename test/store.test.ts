@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { checksOf } from '../src/checks/checks.js';
 import { evaluateFeed } from '../src/checks/evaluate.js';
+import { HOUR } from '../src/freshness/time.js';
 import { recordResults } from '../src/monitor/sweep/record.js';
 import { migrate } from '../src/store/migrate.js';
 import { oneSessionStore } from '../src/store/one-session.js';
@@ -12,7 +13,7 @@ import { latestResults } from '../src/store/results.js';
 import { writeInTurn } from '../src/store/store.js';
 import { onRealPostgres } from './support/database.js';
 import { at, folderWith, manyShows } from './support/files.js';
-import { read, useWorld } from './support/world.js';
+import { read, useWorld, type World } from './support/world.js';
 
 const start = useWorld();
 
@@ -43,13 +44,36 @@ test('an embedded store that cannot be opened says so, and lets go of its lock',
 test('a click that a crash left in the inbox is applied once, before anybody is escalated to', async () => {
   const world = await start('03-01 08:00', { config: { paging: { escalate_to: 'S0ONCALL' } } });
   await world.step();
-  const click = { incidentId: 1, action: { kind: 'snooze', length: 3_600_000 }, by: 'U0ONE', at: world.now };
-  await Promise.all([world.store.inbox.put(click), world.store.inbox.put(click)]);
+  await world.run('20m');
+  world.now = at('03-01 08:30');
+  await world.store.inbox.put({ incidentId: 1, action: { kind: 'snooze', length: HOUR }, by: 'U0ONE', at: world.now });
   world.news();
-  await world.run('50m');
-  expect([world.news(), await world.store.inbox.list()]).toEqual([[], []]);
+  // As if the process died each time between applying the click and forgetting it.
+  const remove = vi.spyOn(world.store.inbox, 'remove').mockResolvedValue();
+  await world.step();
+  await world.run('20m');
+  remove.mockRestore();
+  await world.run('20m');
+  expect([world.news(), await world.store.inbox.list(world.store)]).toEqual([[], []]);
   expect(read(world.pages[0]).match(/Snoozed by/g)).toHaveLength(1);
 });
+
+test.for([
+  ['a recovery', (world) => world.row().then(() => world.step())],
+  ['a restart without its check', (world) => world.restart({ shows: manyShows(1) }).then(() => world.step())],
+  ["somebody else's answer", (world) => world.fill(world.pages[0], 'Close', { outcome: 'fixed' }, 'U0TWO')],
+] as [string, (world: World) => Promise<unknown>][])(
+  'an acknowledgement that a crash left in the inbox comes before %s',
+  async ([, overtake]) => {
+    const world = await start('03-01 08:00');
+    await world.step();
+    world.now = at('03-01 08:10');
+    await world.store.inbox.put({ incidentId: 1, action: { kind: 'acknowledge' }, by: 'U0ONE', at: world.now });
+    await overtake(world);
+    await world.run('20m');
+    expect(read(world.pages[0])).toContain('Acknowledged by <@U0ONE>');
+  },
+);
 
 test('a store from before results were stored in parts keeps them whole', async () => {
   const world = await start('03-01 08:00', { shows: manyShows(2) });

@@ -3,7 +3,6 @@ import cron from 'node-cron';
 import type { Logger } from 'pino';
 import type { Config } from '../config/config.js';
 import type { SlackAccess } from '../config/environment.js';
-import { actOnAbandoned } from '../monitor/act.js';
 import { adoptConfig } from '../monitor/adopt.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { forward } from '../pagerduty/events.js';
@@ -69,7 +68,6 @@ export async function startBot(monitor: Monitor, access: SlackAccess, log: Logge
   app.use(({ next }) => track(next()));
   listen(app, { monitor, log, teamId, deliver: () => void loops.deliver() });
   await adoptConfig(monitor);
-  await actOnAbandoned(monitor, 0);
   await inlet.open();
   const server = access.listen && (await serve(access.listen, { monitor, watchdog, slack: inlet.listener, log }));
   const waker = cron.createTask('* * * * * *', () => void track(step()), { suppressMissedWarning: true });

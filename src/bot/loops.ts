@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Feed } from '../config/config.js';
 import { SECOND } from '../freshness/time.js';
-import { actOnAbandoned } from '../monitor/act.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { dueRoutines, runRoutine } from '../monitor/reports/routine.js';
 import { claimDueFeed, sweepFeed } from '../monitor/sweep/sweep.js';
@@ -50,10 +49,10 @@ export class Loops {
         const feed = await claimDueFeed(monitor, [...waiting]);
         if (!feed) return;
         waiting.delete(feed);
-        heard ??= Promise.all([this.hearPager(), jobs.once('abandoned clicks', () => actOnAbandoned(monitor))]);
+        heard ??= this.hearPager();
         void jobs.once(jobOf(feed), async () => {
           await heard;
-          if (await sweepFeed(monitor, feed)) void this.deliver();
+          if ((await sweepFeed(monitor, feed)) === 'moved') void this.deliver();
         });
       }
     });

@@ -4,8 +4,8 @@ import { beginSchedules, makeFeedsDue } from '../store/due.js';
 import { clearFlags, raisedFlags } from '../store/flags.js';
 import { incidentsOfChecks } from '../store/incidents.js';
 import { forgetChecks, storedChecks } from '../store/results.js';
-import { writeInTurn } from '../store/store.js';
 import { openMembers } from '../triage/incident.js';
+import { changeIncidents } from './act.js';
 import { adoptCalendar } from './calendar-watch.js';
 import type { Monitor } from './monitor.js';
 import { SCHEDULES } from './reports/schedule.js';
@@ -13,8 +13,7 @@ import { applyMove } from './sweep/incidents.js';
 
 /** Brings the store in line with the config: every feed is due, and checks that are gone stop counting. */
 export function adoptConfig(monitor: Monitor): Promise<void> {
-  return writeInTurn(monitor.store, async (sql) => {
-    const now = monitor.clock();
+  return changeIncidents(monitor, async (sql, now) => {
     const current = new Set(checksOf(monitor).map((check) => keyOf(idOf(check))));
     const isGone = (check: CheckId): boolean => !current.has(keyOf(check));
     const gone = (await storedChecks(sql)).filter(isGone);

@@ -4,10 +4,11 @@ import { type CheckId, keyOf } from '../freshness/result.js';
 import type { Duration, Instant } from '../freshness/time.js';
 import { incidentsOfChecks, openIncidents } from '../store/incidents.js';
 import { activeSnoozes, addSnoozes, endSnoozes } from '../store/snoozes.js';
-import { type Sql, writeInTurn } from '../store/store.js';
+import type { Sql } from '../store/store.js';
 import { type Incident, openMembers } from '../triage/incident.js';
 import { holdOf } from '../triage/paging.js';
 import { type Snooze, snoozedUntil, snoozeEnd } from '../triage/snooze.js';
+import { changeIncidents } from './act.js';
 import type { Monitor } from './monitor.js';
 import { quietPager, recordEvent, refreshMessage } from './outbox/notices.js';
 
@@ -34,8 +35,7 @@ export function snoozeChecks(
   checks: readonly Check[],
   { length, by, reason }: { length: Duration; by: string; reason: string },
 ): Promise<Snooze[]> {
-  return writeInTurn(monitor.store, async (sql) => {
-    const now = monitor.clock();
+  return changeIncidents(monitor, async (sql, now) => {
     const snoozes = checks.map((check): Snooze => {
       const target = targetAt(check, now);
       const until = snoozeEnd([target && phaseAt(target.plan, now).until], length, now);
@@ -55,8 +55,7 @@ export function snoozeChecks(
 
 /** Ends the checks' snoozes early, and gives the checks that had one. */
 export function unsnoozeChecks(monitor: Monitor, checks: readonly Check[], by: string): Promise<CheckId[]> {
-  return writeInTurn(monitor.store, async (sql) => {
-    const now = monitor.clock();
+  return changeIncidents(monitor, async (sql, now) => {
     const ids = checks.map(idOf);
     const ended = await endSnoozes(sql, ids, now, true);
     for (const incident of await incidentsOfChecks(sql, ids, 'open')) {

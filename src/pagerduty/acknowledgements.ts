@@ -42,7 +42,8 @@ export async function collectAcknowledgements(monitor: Monitor): Promise<void> {
     limit(async () => {
       const url = `${apiUrl}/incidents?${new URLSearchParams({ incident_key: dedupKey(incident), date_range: 'all' })}`;
       const name = whoAnswered(listing.parse(JSON.parse(await call(url, { headers }))), incident.since);
-      if (name) await act(monitor, incident.id, { kind: 'acknowledge' }, `${VIA_PAGERDUTY}${name}`);
+      if (name)
+        await act(monitor, { incidentId: incident.id, action: { kind: 'acknowledge' }, by: VIA_PAGERDUTY + name });
     }),
   );
   // After one failure, such as a rate limit, the rest wait for the next sweep.

@@ -1,6 +1,7 @@
 import { verdictText } from '../freshness/explain.js';
-import { act, actPromptly, checkNow } from '../monitor/act.js';
+import { act } from '../monitor/act.js';
 import type { Monitor } from '../monitor/monitor.js';
+import { checkNow } from '../monitor/sweep/check-now.js';
 import type { Action, Refusal } from '../triage/actions.js';
 import { isOpen, openMembers } from '../triage/incident.js';
 import { eventText } from './messages/incident-state.js';
@@ -23,9 +24,7 @@ export async function pressAction(
   user: string,
   ack?: () => Promise<void>,
 ): Promise<string | null> {
-  const refusal = await (ack
-    ? actPromptly(monitor, incidentId, action, user, ack)
-    : act(monitor, incidentId, action, user));
+  const refusal = await act(monitor, { incidentId, action, by: user }, ack);
   return refusal && refusalText(monitor, refusal);
 }
 

@@ -11,7 +11,7 @@ export function tableInbox(sql: Sql): Inbox {
       await sql.query('insert into showfresh.inbox values ($1, $2::text::jsonb)', [id, JSON.stringify(click)]);
       return id;
     },
-    list: () => sql.query('select id, click from showfresh.inbox'),
+    list: (within) => within.query('select id, click from showfresh.inbox'),
     remove: async (id) => void (await sql.query('delete from showfresh.inbox where id = $1', [id])),
   };
 }

@@ -13,7 +13,8 @@ export interface Sql {
 /** Keeps clicks safe from a crash without waiting for a change that is under way. */
 export interface Inbox {
   put(click: object): Promise<string>;
-  list<Click>(): Promise<{ id: string; click: Click }[]>;
+  /** @param sql The transaction under way. */
+  list<Click>(sql: Sql): Promise<{ id: string; click: Click }[]>;
   remove(id: string): Promise<void>;
 }
 

@@ -183,11 +183,16 @@ test('three replicas lose no page, send none twice and lose no acknowledgement',
     `select incident_id::int as id, at from showfresh.incident_events where detail ->> 'last' = 'true'`,
   );
   const cameLate = (id: number, at: number) => endings.some((ending) => ending.id === id && ending.at <= at);
+  const lost = [...received].filter(([id, at]) => !shown(id) && !cameLate(id, at));
+  for (const [id, at] of lost) {
+    const events = await sql('select at, kind from showfresh.incident_events where incident_id = $1 order by id', [id]);
+    console.log('Lost the click of', new Date(at), events, read(messagesById.get(id)?.[0] ?? { blocks: [] }));
+  }
   const result = {
     pagesLost: ids.filter((id) => !messagesById.has(id)).length,
     pagesDuplicated: [...messagesById.values()].filter(({ length }) => length > 1).length,
     anyMessageDuplicated: keys.length - new Set(keys).size,
-    acknowledgementsLost: [...received].filter(([id, at]) => !shown(id) && !cameLate(id, at)).length,
+    acknowledgementsLost: lost.length,
   };
   const faults = Object.values(done).reduce((a, b) => a + b);
   console.log({

@@ -61,8 +61,13 @@ async function announceEndedSnoozes(
 }
 
 /** True if any incident moved. */
-export async function triage(sql: Sql, monitor: Monitor, feed: Feed, stored: StoredResult[]): Promise<boolean> {
-  const now = monitor.clock();
+export async function triage(
+  sql: Sql,
+  monitor: Monitor,
+  feed: Feed,
+  stored: StoredResult[],
+  now: Instant,
+): Promise<boolean> {
   const { paging } = monitor.config;
   // The source's other feeds belong on the same page, though each has its own sweep.
   const alsoDown = stored.some(({ result }) => result.sourceDown) ? await resultsOfDownSource(sql, feed.source) : [];

@@ -3,7 +3,8 @@ import type { Feed } from '../../config/config.js';
 import { withDoubts } from '../../freshness/calendar-findings.js';
 import type { Instant } from '../../freshness/time.js';
 import { claimFeed, markSwept } from '../../store/due.js';
-import { type Sql, writeInTurn } from '../../store/store.js';
+import type { Sql } from '../../store/store.js';
+import { changeIncidents } from '../act.js';
 import { type Monitor, shelfLife } from '../monitor.js';
 import { announce } from '../outbox/notices.js';
 import { triage } from './incidents.js';
@@ -22,24 +23,24 @@ async function announceBlindness(
   await announce(sql, { kind: 'blind', channel: slack.alerts, span: { from, until: now }, zone: config.timezone }, now);
 }
 
-/**
- * Reads a feed, then stores its results, their effect on incidents and the messages owed in one transaction.
- * Gives whether an incident began or ended, or null if a newer sweep or config got there first.
- */
-export async function sweepFeed(monitor: Monitor, feed: Feed, insist: boolean = false): Promise<boolean | null> {
+/** Whether an incident began or ended, or else that a newer sweep or config got there first. */
+type Effect = 'moved' | 'quiet' | 'overtaken';
+
+/** Reads a feed, then stores its results, their effect on incidents and the messages owed in one transaction. */
+export async function sweepFeed(monitor: Monitor, feed: Feed, insist: boolean = false): Promise<Effect> {
   const { calendar, clock } = monitor;
   const beganAt = clock();
   const { results, keys, kept } = await poll(monitor, feed, beganAt, insist);
   const others = await witnessesFor(monitor, feed, results);
-  return writeInTurn(monitor.store, async (sql) => {
+  return changeIncidents(monitor, async (sql, now) => {
     // After a reload these may be checks that no longer exist. Every feed is due again anyway.
-    if (monitor.calendar !== calendar || !monitor.config.feeds.includes(feed)) return null;
+    if (monitor.calendar !== calendar || !monitor.config.feeds.includes(feed)) return 'overtaken';
     const stored = await recordResults(sql, monitor.config, withDoubts(results, others));
-    if (!stored) return null;
+    if (!stored) return 'overtaken';
     const strangers = results.some(({ error }) => error === null) ? showsNotInCalendar(feed, keys, monitor) : null;
-    const lastSweep = await markSwept(sql, feed.name, { at: clock(), kept, strangers });
+    const lastSweep = await markSwept(sql, feed.name, { at: now, kept, strangers });
     await announceBlindness(sql, monitor, lastSweep, beganAt);
-    return triage(sql, monitor, feed, stored);
+    return (await triage(sql, monitor, feed, stored, now)) ? 'moved' : 'quiet';
   });
 }
 
