@@ -39,6 +39,24 @@ test.each(['Exported at', 'Report generated:', 'TOTAL', 'Run by the box office']
   },
 );
 
+test.each([
+  ['\nStand,2027-03-25T11:00Z,\n,,\nSeite eins,,\n', '03-01 09:00'],
+  ['Extrait le,2027-03-25T11:00Z\n', '03-01 09:00'],
+  ['Stand:,2027-03-25T11:00Z,\n', '03-01 09:00'],
+  ['Grace,2027-03-25T11:00Z,\n', '03-25 11:00'],
+  ['\nGrace,2027-03-25T11:00Z,\nAlan,2027-03-02T11:00Z,Leeds\n', '03-25 11:00'],
+])('a footer in other words is told from a row with little in it: %j', async (ending, newest) => {
+  const content = `name,at,town\nAda,2027-03-01T09:00Z,York\n${ending}`;
+  expect((await checkExport(content, { feed: { show_column: undefined } })).lastEventAt).toBe(at(newest));
+});
+
+test('quotation marks that join rows are refused, but a cell may have several lines', async () => {
+  const withNames = (first: string, second: string) =>
+    checkExport(`show,name,at\nexpo,${first},2027-03-01T09:00Z\nother,${second},2027-03-25T11:00Z\n`);
+  expect((await withNames('"Big Al', 'Screen 55"')).error).toContain('stray quotation mark in row 2');
+  expect((await withNames('"Ada,\nYork, UK,\n2027-03-02"', 'Al')).lastEventAt).toBe(at('03-01 09:00'));
+});
+
 describe('an export as people save it', () => {
   const clean = 'id,show,at\n1,expo,2027-03-24T09:00:00Z\n2,expo,2027-03-25T10:30:00Z\n3,other,2027-03-25T11:30:00Z\n';
   const withTimes = (first: string, second: string) => `show,at\nexpo,"${first}"\nexpo,"${second}"`;
@@ -49,6 +67,8 @@ describe('an export as people save it', () => {
     ['semicolons, gzipped', gzipSync(clean.replaceAll(',', ';')), 'export.csv.gz'],
     ['a title, empty rows and a total', `Registrations, March\n\n${clean.replace('\n', '\n,,\n\n')}Total,3,\n`],
     ['other case and spacing', clean.replace('show,at', ' SHOW , At ').replaceAll(',expo,', ', Expo , ')],
+    ['seconds since 1970', withTimes('1805878800', String(at('03-25 10:30') / 1000))],
+    ['milliseconds since 1970', withTimes('1805878800000', String(at('03-25 10:30')))],
     ['an offset', withTimes('2027-03-24 09:00', '2027-03-25 12:30:00 +02:00')],
     ['a shorter last time with no line break', withTimes('2027-03-24T09:00:00.123456Z', '2027-03-25T10:30Z')],
     [

@@ -36,6 +36,16 @@ const STAMP =
 const LONGEST = 64;
 const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i;
 
+/** Seconds or milliseconds since 1970. */
+const EPOCH = /^(\d{10}(\.\d+)?|\d{13})$/;
+const TIME_LIKE =
+  /^(\d{5}|(19|20)\d{6}(\d{6})?|\d{9,10}|\d{12,13}|\d{16})([.,]\d+)?$|\d[/.-]\d\d?[/.-]\d|\d:\d\d|\d.* (19|20)\d\d$/;
+
+/** In any spelling, a spreadsheet's day numbers included, whether or not it can be read. */
+export function looksLikeTime(text: string): boolean {
+  return text.length <= LONGEST && TIME_LIKE.test(text);
+}
+
 /** The order that a value proves, as 25/06/2026 does. */
 export function orderShownBy(text: string): DateOrder | null {
   if (text.length > LONGEST) return null;
@@ -81,6 +91,10 @@ export class StampReader {
 
   read(text: string): Stamp {
     if (text.length > LONGEST) throw new BadValue('is too long for a date. Write it like 2027-04-13.');
+    if (EPOCH.test(text)) {
+      const at = Math.floor(Number(text) * (/^\d{13}$/.test(text) ? 1 : SECOND));
+      return { day: Math.floor(at / DAY), time: at % DAY, offset: 0 };
+    }
     const [, date = text, hours, minutes, seconds = '0', half, zone] = STAMP.exec(text.trim()) ?? [];
     let day = this.days.get(date);
     if (day === undefined) {

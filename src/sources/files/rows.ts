@@ -7,6 +7,7 @@ import { BadValue } from '../../input/values.js';
 import type { Moment } from '../source.js';
 import { filled, placeOf, wantedBy } from './columns.js';
 import { orderOf } from './date-order.js';
+import { rowsOnly } from './impostors.js';
 import { FileError, type RecordVisitor, readRecords } from './records.js';
 
 export interface DropFile {
@@ -42,9 +43,6 @@ export interface RowReading {
   venues: ReadonlyMap<string | null, string>;
 }
 
-/** The time on such a line is the export's, and would make dead data look fresh. */
-const FOOTER =
-  /^((grand )?totals?|as of|report date|(report )?(exported|generated|printed|downloaded|created|run)( at| on| by .*|(?=:)))[:\s]*$/i;
 /** Most exports' spelling, which the engine reads several times faster. It would take 30 February, so this does not. */
 const PLAIN_INSTANT =
   /^\d{4}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|[+-][01]\d:[0-5]\d)$/;
@@ -112,9 +110,9 @@ async function scan(
       return { key, edition: edition < 0 ? null : editionOf(cells[edition]), eventAt, dateOnly, loadAt, postdated };
     };
 
-    return (cells, place, mayBeCut) => {
+    return rowsOnly(header, clock, show >= 0, (cells, place, mayBeCut) => {
       const text = filled(cells[clock]) ?? filled(cells[fallback]);
-      if (text === null || FOOTER.test(cells[0] ?? '')) return;
+      if (text === null) return;
       try {
         const row = read(cells, text, mayBeCut);
         if (!row) return;
@@ -126,7 +124,7 @@ async function scan(
         if (!mayBeCut && scanned.bad.count++ === 0) scanned.bad.firstRow = place;
         if (scanned.rows === 0 && scanned.bad.count >= 1000) throw unreadableTimes(scanned.bad.firstRow);
       }
-    };
+    });
   };
   const hash = await readRecords(file.path, wantedBy(feed), visitorFor);
   if (scanned.rows === 0 && scanned.bad.count > 0) throw unreadableTimes(scanned.bad.firstRow);
