@@ -104,6 +104,25 @@ test('it says which of its guesses could make dead data look fresh', async () =>
   );
 });
 
+test('an event time that is kept as text or a number is not passed over for a column that a loader sets', async () => {
+  await database.run(`
+    create view raw.dead as select now() - interval '20 days' as at, now() as created_at;
+    create table raw.orders as select extract(epoch from at)::bigint as "Ordered At", created_at from raw.dead;
+    create table raw.scans as select to_json(at) #>> '{}' as scanned_at, created_at from raw.dead;
+    create table raw."\${tickets}" as select to_char(at, 'DD/MM/YYYY') as sold_on, created_at from raw.dead;
+    create table raw.leads as select true as registered, 1803898800 as registration, at as created_at from raw.dead`);
+  const folder = folderWith({});
+  expect((await run(['init', database.url], {}, folder)).stdout).toContain('sold_on is text');
+  const { checks } = JSON.parse((await run(['check', '--json'], {}, folder)).stdout);
+  const twentyDays = { ageSeconds: expect.closeTo(20 * 86_400, -3) };
+  expect(Object.fromEntries(checks.map((check: { feed: string }) => [check.feed, check]))).toMatchObject({
+    orders: twentyDays,
+    scans: twentyDays,
+    leads: twentyDays,
+    tickets: { status: 'unknown', error: expect.stringContaining('to_timestamp(sold_on') },
+  });
+});
+
 const EXPORT = `Registrations report\n\nOrder;ExportedAt;Show Name;Registered\n${[1, 2, 3]
   .map(
     (n) =>
@@ -126,22 +145,26 @@ test.each([
   [[], 2, 'Give a database URL'],
   [['oracle://db'], 2, 'must start with postgres://'],
   [['absent.csv'], 1, 'No file matches absent.csv'],
-  [['export.csv', '--event-time', 'Registred'], 2, 'Did you mean "Registered"?'],
+  [['export.csv', '--event-time', 'Registred'], 2, 'Did you mean "Registered"'],
   [['export.csv', '--channel', '#alerts'], 2, '--channel: "#alerts" is not the id'],
   [['reader:hunter2@db/warehouse'], 2, 'must start with postgres://'],
   [['export.csv', 'plain.csv'], 2, 'Quote a pattern'],
   [['bare.csv'], 1, 'has no header'],
   [['dates.csv'], 1, '--date-order'],
-  [['plain.csv'], 2, 'needs a time column'],
+  [['plain.csv'], 2, /^plain.csv needs a time column/m],
+  [['empty.csv'], 1, 'has no rows'],
+  [['serials.csv'], 1, 'has no time that can be read'],
 ])('init %j says why not, and writes nothing', async (args, code, message) => {
   const folder = folderWith({
     'export.csv': EXPORT,
     'plain.csv': 'name,town\nAda,Leeds\n',
+    'empty.csv': 'show,paid\n',
+    'serials.csv': 'show,paid_at,created_at\nexpo,46100.5,2026-12-01 10:00\n',
     'bare.csv': 'expo,2026-12-01 10:00\n',
     'dates.csv': 'show,paid\nexpo,03/04/2026\n',
   });
-  expect(await run(['init', ...args], {}, folder)).toMatchObject({ code, stderr: expect.stringContaining(message) });
-  expect(readdirSync(folder)).toHaveLength(4);
+  expect(await run(['init', ...args], {}, folder)).toMatchObject({ code, stderr: expect.stringMatching(message) });
+  expect(readdirSync(folder)).toHaveLength(6);
 });
 
 // util-linux's script gives the command a terminal.

@@ -12,10 +12,15 @@ export function commentLine(text: string): string {
   return `# ${text.replace(/\p{Cc}+/gu, ' ')}`;
 }
 
+/** Keeps a name that looks like a variable from being read as one. */
+export function verbatim(text: string): string {
+  return text.replace(/\$\{\w+\}/g, '$$$&');
+}
+
 function keyLine([key, value, comment]: WrittenKey): string {
   const spelt =
     typeof value === 'string' ? scalar(value) : 'sql' in value ? `{ sql: ${JSON.stringify(value.sql)} }` : value.yaml;
-  return `${key}: ${spelt}${comment ? ` ${commentLine(comment)}` : ''}`;
+  return `${key}: ${verbatim(spelt)}${comment ? ` ${commentLine(comment)}` : ''}`;
 }
 
 export function feedsYaml(feeds: ReadonlyMap<string, readonly WrittenKey[]>): string {

@@ -39,7 +39,8 @@ export function readYamlFile(file: string, env: Environment): YamlFile {
       isScalar(value) && value.type === 'PLAIN' && /^(~|null)$/i.test(String(value.value)) ? visit.REMOVE : undefined,
     Scalar(_, node) {
       if (typeof node.value !== 'string') return;
-      node.value = node.value.replace(/\$\{(\w+)\}/g, (whole, name: string) => {
+      node.value = node.value.replace(/\$?\$\{(\w+)\}/g, (whole, name: string) => {
+        if (whole.startsWith('$$')) return whole.slice(1);
         const unset = `The environment variable ${name} is not set. Set it, or write the value here.`;
         if (!env[name]) problems.push(problemAt(node.range?.[0] ?? 0, unset));
         return env[name] || whole;

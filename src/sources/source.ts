@@ -50,12 +50,21 @@ export interface Table {
 export const TIME_TYPES = ['timestamptz', 'timestamp', 'date'] as const;
 export type TimeType = (typeof TIME_TYPES)[number];
 
+export interface OutlineColumn {
+  name: string;
+  time: TimeType | null;
+  /** It keeps its times as text or numbers, and this SQL reads them. */
+  cast?: string;
+  /** Its values look like times, in a spelling that cannot be read unaided. */
+  unreadable?: boolean;
+}
+
 /** A table, or a set of files, that a feed could be made of. */
 export interface Outline {
   /** As the config would have it. */
   table: string;
   name: string;
-  columns: { name: string; time: TimeType | null }[];
+  columns: OutlineColumn[];
 }
 
 export interface Inspection {
@@ -83,6 +92,8 @@ export interface Source {
   table(query: string, mostRows: number): Promise<Table>;
   inspect(feed: Feed): Promise<Inspection>;
   survey(): Promise<Outline[]>;
+  /** Looks for times in the values of those columns of an outline that are not of a time type. */
+  examine(outline: Outline, isWanted: (column: string) => boolean): Promise<Outline>;
   close(): Promise<void>;
 }
 

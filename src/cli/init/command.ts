@@ -8,17 +8,18 @@ import { sourceOf } from '../../config/load.js';
 import { slashCommand, sourceSchema } from '../../config/settings-schema.js';
 import { type Calendar, calendarOf } from '../../freshness/calendar.js';
 import type { Candidate } from '../../freshness/hindsight/choose.js';
-import { foldedKey } from '../../input/csv-header.js';
+import { foldedKey, headerName } from '../../input/csv-header.js';
 import type { DateOrder } from '../../input/dates.js';
 import { InputError, refuse } from '../../input/problems.js';
 import { readCalendarFile } from '../../input/text-file.js';
 import { BadValue, readZone } from '../../input/values.js';
+import { isNamedAsEventTime } from '../../setup/init/columns.js';
 import { doubtsAbout } from '../../setup/init/doubts.js';
-import { type Draft, proposedShowColumn, showsIn } from '../../setup/init/draft.js';
+import { type Draft, lacksCast, proposedShowColumn, showsIn } from '../../setup/init/draft.js';
 import { calendarText, configText, dotenvText, type Starter } from '../../setup/init/starter.js';
 import { tryOnHistory } from '../../setup/init/trial.js';
 import { openSources, type Sources } from '../../sources/open.js';
-import { SourceError } from '../../sources/source.js';
+import { type Outline, SourceError } from '../../sources/source.js';
 import { readOption } from '../options.js';
 import { printable } from '../table.js';
 import { initReport } from './output.js';
@@ -57,26 +58,34 @@ function calendarFrom(file: string, text: string, { zone, options }: Setting): C
   return problems.length > 0 ? refuse(problems) : calendarOf(editions);
 }
 
-/** A table that was only proposed, and cannot be read, is passed over. */
-async function draftFeeds(setting: Setting, calendar: Calendar | null): Promise<Map<Draft, string[]>> {
+async function draftOf(setting: Setting, table: Outline, name: string, calendar: Calendar | null): Promise<Draft> {
   const { questions, options, source, zone } = setting;
   const reader = setting.sources.named(source.name);
   const inFiles = 'files' in source;
+  const named = (column: string): boolean => headerName(column) === headerName(options.eventTime ?? '');
+  const outline = await reader.examine(table, (column) => isNamedAsEventTime(column) || named(column));
+  const columns = { ...(await askTimes(questions, outline, options)), show: null };
+  const draft: Draft = { name, source: source.name, outline, inFiles, columns, zone: inFiles ? zone : 'UTC' };
+  draft.zone = await askZoneOf(questions, draft, options);
   const keys = new Set([...(calendar?.values() ?? [])].flat().map(({ key }) => foldedKey(key)));
+  const proposed =
+    options.showColumn ?? (await proposedShowColumn(reader, draft, (key) => keys.has(foldedKey(key)), Date.now()));
+  draft.columns.show = await askShowColumn(questions, draft, proposed, options);
+  return draft;
+}
+
+/** A table that was only proposed, and cannot be read, is passed over. */
+async function draftFeeds(setting: Setting, calendar: Calendar | null): Promise<Map<Draft, string[]>> {
+  const { questions, options, source } = setting;
+  const reader = setting.sources.named(source.name);
   const outlines = await reader.survey();
-  const chosen = inFiles ? outlines : await askTables(questions, outlines, options);
+  const chosen = 'files' in source ? outlines : await askTables(questions, outlines, options);
   const [drafts, names] = [new Map<Draft, string[]>(), new Set<string>()];
   for (const outline of chosen) {
-    const name = feedNameFrom(outline.name.toLowerCase(), names);
-    const columns = { ...(await askTimes(questions, outline, options)), show: null };
-    const draft: Draft = { name, source: source.name, outline, inFiles, columns, zone: inFiles ? zone : 'UTC' };
-    draft.zone = await askZoneOf(questions, draft, options);
-    const proposed =
-      options.showColumn ?? (await proposedShowColumn(reader, draft, (key) => keys.has(foldedKey(key)), Date.now()));
-    draft.columns.show = await askShowColumn(questions, draft, proposed, options);
     try {
+      const draft = await draftOf(setting, outline, feedNameFrom(outline.name.toLowerCase(), names), calendar);
       drafts.set(draft, await showsIn(reader, draft, Date.now()));
-      names.add(name);
+      names.add(draft.name);
     } catch (error) {
       const lastHope = drafts.size === 0 && outline === chosen.at(-1);
       if (!(error instanceof SourceError) || error.sourceDown || options.table || lastHope) throw error;
@@ -91,7 +100,7 @@ async function backtestOf(
   draft: Draft,
   shows: Calendar | string[],
 ): Promise<Candidate[]> {
-  if (!options.backtest) return [];
+  if (!options.backtest || lacksCast(draft)) return [];
   console.error(printable(`Reading the history of ${draft.outline.table}…`));
   return tryOnHistory(sources, draft, shows, zone, Date.now()).catch((error: unknown) => {
     if (!(error instanceof SourceError)) throw error;

@@ -2,7 +2,7 @@ import { isoDay } from '../../freshness/time.js';
 import { roleOf } from '../../input/column-roles.js';
 import { headerName } from '../../input/csv-header.js';
 import { readDay } from '../../input/dates.js';
-import { suggest } from '../../input/problems.js';
+import { InputError, suggest } from '../../input/problems.js';
 import { BadValue, readZone } from '../../input/values.js';
 import { type Columns, likelyFeeds, proposedTimes } from '../../setup/init/columns.js';
 import { type Draft, isZoneless } from '../../setup/init/draft.js';
@@ -101,15 +101,14 @@ export async function askTimes(
     text: `${outline.table}: the column that says when it was loaded`,
     flag: ['--load-time', answers.loadTime],
     proposed: (proposed.load !== event && proposed.load) || 'none',
-    read(answer) {
-      const column = readTime(answer);
-      if (column ?? event ?? modified) return column;
-      throw new BadValue(
-        `${outline.table} needs a time column, and none looks like an event's or a load's. Name one with --event-time.`,
-      );
-    },
+    read: readTime,
   });
-  return { event, modified, load };
+  if (event ?? modified ?? load) return { event, modified, load };
+  throw new InputError(
+    printable(
+      `${outline.table} needs a time column, and none looks like an event's or a load's. Name one with --event-time.`,
+    ),
+  );
 }
 
 export function askShowColumn(

@@ -1,5 +1,5 @@
 import { roleOf, type TimeRole, wordsOfName } from '../../input/column-roles.js';
-import type { Outline } from '../../sources/source.js';
+import type { Outline, OutlineColumn } from '../../sources/source.js';
 
 /** A table's columns by the part that they would play in a feed. */
 export interface Columns {
@@ -15,10 +15,21 @@ const FEED_LIKE = /regist|scan|ticket|order|payment|lead|attend|badge|booking|ch
 const PLUMBING = /^_|(^|_)(migrations?|runs?|jobs?|audit|logs?|tmp|temp|backup|bak|old|state|schema|test)(_|$)/;
 const CREATION = /creat|^(timestamp|time|at|ts|date|datetime)$/;
 
-/** Likeliest first: by how plainly its name says so, and then a time of day before a date. */
+const NAMED_AS_TIME = /(at|(?<!ti)on|date|time|timestamp|ts|ed|dt|utc|epoch|unix|ms)$/;
+
+/** Whether a column is named as if it said when a row happened, whatever its type. */
+export function isNamedAsEventTime(name: string): boolean {
+  const role = roleOf(name);
+  const words = wordsOfName(name);
+  return NAMED_AS_TIME.test(words) && (role === 'event' || (role === 'unclear' && CREATION.test(words)));
+}
+
+/** Likeliest first: by how plainly its name says so, then one that can be read, then a time of day before a date. */
 function timesOf({ columns }: Outline, ...roles: TimeRole[]): string[] {
-  const rank = ({ name, time }: Outline['columns'][number]): number =>
-    4 * roles.indexOf(roleOf(name)) + (time === 'date' ? 2 : 0) + (CREATION.test(wordsOfName(name)) ? 0 : 1);
+  const rank = ({ name, time, cast, unreadable }: OutlineColumn): number =>
+    [roles.indexOf(roleOf(name)), unreadable, time === 'date', !CREATION.test(wordsOfName(name)), cast !== undefined]
+      .map((doubt) => Number(doubt ?? 0))
+      .reduce((sum, doubt) => 2 * sum + doubt);
   const times = columns.filter(({ name, time }) => time && roles.includes(roleOf(name)));
   return times.sort((a, b) => rank(a) - rank(b)).map(({ name }) => name);
 }

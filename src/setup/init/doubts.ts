@@ -1,30 +1,19 @@
 import { listText } from '../../freshness/words.js';
-import { roleOf, wordsOfName } from '../../input/column-roles.js';
-import { type Draft, isZoneless } from './draft.js';
+import { roleOf } from '../../input/column-roles.js';
+import { isNamedAsEventTime } from './columns.js';
+import { type Draft, isZoneless, lacksCast } from './draft.js';
 
 // A guess that is wrong here makes dead data look fresh, so each is put to the user.
 
-const NAMED_AS_TIME = /(at|on|date|time|timestamp|ts|ed)$/;
-
-/** Columns that are named as if they said when a row happened, and are not of a time type. */
-function untypedTimes({ outline }: Draft): string[] {
-  const isTime = (name: string): boolean =>
-    NAMED_AS_TIME.test(wordsOfName(name)) &&
-    (roleOf(name) === 'event' || (/creat/i.test(name) && roleOf(name) === 'unclear'));
-  return outline.columns.filter(({ name, time }) => !time && isTime(name)).map(({ name }) => name);
-}
-
 function doubtsOf(draft: Draft): string[] {
   const { event, modified } = draft.columns;
-  const untyped = event && roleOf(event) === 'event' ? [] : untypedTimes(draft);
-  const cast = draft.inFiles
-    ? 'its values are not dates as this reads them'
-    : 'name it as event_time, and doctor gives the cast';
+  const untyped = draft.outline.columns.filter(({ name, time }) => !time && isNamedAsEventTime(name));
+  const rivals = event && roleOf(event) === 'event' ? [] : untyped.map(({ name }) => name);
   const doubts = [
     event && roleOf(event) !== 'event' && `Is ${event} when a row happened? If a loader sets it, make it load_time.`,
     modified && `It is timed by ${modified}, so an edit to an old row counts as new.`,
-    untyped.length > 0 &&
-      `${listText(untyped, 'or')} may be the real event time, but ${draft.inFiles ? cast : `is of no time type: ${cast}`}.`,
+    rivals.length > 0 && `${listText(rivals, 'or')} may be the real event time, but no time was seen in it.`,
+    lacksCast(draft) && `${event} is text, and cannot be checked until it has a cast. doctor gives one to adapt.`,
     isZoneless(draft) &&
       `Its times carry no zone, and are read as ${draft.zone}. If that is wrong, correct its timezone.`,
   ];

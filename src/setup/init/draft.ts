@@ -4,7 +4,7 @@ import { feedSchema } from '../../config/feed-schema.js';
 import type { WrittenKey } from '../../config/feed-yaml.js';
 import type { Instant } from '../../freshness/time.js';
 import { IN_DOUBT, roleOf } from '../../input/column-roles.js';
-import { type Outline, type Source, SourceError } from '../../sources/source.js';
+import { type Outline, type OutlineColumn, type Source, SourceError } from '../../sources/source.js';
 import { type Columns, showColumnsOf } from './columns.js';
 
 /** A feed that is being set up. */
@@ -28,16 +28,30 @@ export function isZoneless({
   return outline.columns.some(({ name, time }) => time === 'timestamp' && [event, modified, load].includes(name));
 }
 
+function columnOf({ outline }: Draft, name: string | null): OutlineColumn | undefined {
+  return outline.columns.find((column) => column.name === name);
+}
+
+/** Its event time is text that only its owner can say how to read. Until then its checks are unknown, never fresh. */
+export function lacksCast(draft: Draft): boolean {
+  return !draft.inFiles && Boolean(columnOf(draft, draft.columns.event)?.unreadable);
+}
+
 /** All that says where its rows are and how they are timed. */
 export function keysOf(draft: Draft): WrittenKey[] {
   const { show, event, modified, load } = draft.columns;
+  const written = (name: string): WrittenKey[1] => {
+    const sql = columnOf(draft, name)?.cast;
+    return sql ? { sql } : name;
+  };
+  const meaning = roleOf(event ?? '') === 'event' ? 'when each row happened' : IN_DOUBT;
   const keys: (WrittenKey | null | false | '')[] = [
     ['source', draft.source],
     !draft.inFiles && ['table', draft.outline.table],
     show && ['show_column', show],
-    event && ['event_time', event, roleOf(event) === 'event' ? 'when each row happened' : IN_DOUBT],
+    event && ['event_time', written(event), lacksCast(draft) ? 'needs a cast, which doctor gives' : meaning],
     modified && ['modified_time', modified, 'an edit to an old row counts as new, so prefer an event_time'],
-    load && ['load_time', load, 'tells a dead loader from a dead source'],
+    load && ['load_time', written(load), 'tells a dead loader from a dead source'],
     !event && !modified && ['measure', 'load_time', 'which proves only that a load ran'],
     isZoneless(draft) && ['timezone', draft.zone, 'of its times, which carry none; correct it if need be'],
   ];
@@ -56,7 +70,8 @@ export function feedOf(draft: Draft): Feed {
 /** The values of its show column. Reading them also proves that the feed can be read. */
 export async function showsIn(source: Source, draft: Draft, now: Instant): Promise<string[]> {
   const anyRow = { key: null, edition: null, zone: draft.zone, owns: { from: -Infinity, until: Infinity } };
-  const { keys } = await source.read(feedOf(draft), [anyRow], liveMoment(now), () => false);
+  const feed = { ...feedOf(draft), ...(lacksCast(draft) && { eventTime: { sql: "date '2000-01-01'" } }) };
+  const { keys } = await source.read(feed, [anyRow], liveMoment(now), () => false);
   if (keys.length <= MOST_SHOWS.named) return keys.filter((key) => key.trim()).sort();
   throw new SourceError(`"${draft.columns.show}" has ${keys.length} different values, so it cannot hold the shows.`);
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import { parse } from 'yaml';
-import { commentLine, feedsYaml, scalar, type WrittenKey } from '../../config/feed-yaml.js';
+import { commentLine, feedsYaml, scalar, verbatim, type WrittenKey } from '../../config/feed-yaml.js';
 import { packageFile } from '../../config/package-file.js';
 import { DEFAULT_COMMAND } from '../../config/settings-schema.js';
 import type { Candidate } from '../../freshness/hindsight/choose.js';
@@ -44,7 +44,7 @@ export function configText({ file, zone, dateOrder, channel, command, source, ca
   const beside = (path: string): string => pathFrom(dirname(file), path);
   const slack = `slack: { alerts: ${channel ?? 'C0123ABCD'}${command === DEFAULT_COMMAND ? '' : `, command: ${command}`} }`;
   const place =
-    'url' in source ? `url: ${JSON.stringify(source.url)}` : `files: ${JSON.stringify(beside(source.files))}`;
+    'url' in source ? `url: ${JSON.stringify(source.url)}` : `files: ${JSON.stringify(verbatim(beside(source.files)))}`;
   const tier: WrittenKey = ['tier', 'page', 'or digest, or report, if a day or a week late would do no harm'];
   return `${[
     commentLine(`yaml-language-server: $schema=${beside(packageFile('showfresh.schema.json'))}`),
@@ -54,7 +54,7 @@ export function configText({ file, zone, dateOrder, channel, command, source, ca
     'sources:',
     `  ${scalar(source.name)}: { ${place} }`,
     calendar
-      ? `calendar: { file: ${JSON.stringify(beside(calendar))} }`
+      ? `calendar: { file: ${JSON.stringify(verbatim(beside(calendar)))} }`
       : '# calendar: { file: shows.csv } # with show_column or show on a feed, its window can tighten as a show nears',
     feedsYaml(new Map(feeds.map(({ draft, best }) => [draft.name, [...keysOf(draft), expectKey(best), tier]]))),
   ].join('\n')}\n`;

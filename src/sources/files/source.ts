@@ -166,9 +166,17 @@ export class FileSource implements Source {
   }
 
   async survey(): Promise<Outline[]> {
+    return [await this.outline(() => false)];
+  }
+
+  examine(_: Outline, isWanted: (column: string) => boolean): Promise<Outline> {
+    return this.outline(isWanted);
+  }
+
+  private async outline(expectsTime: (column: string) => boolean): Promise<Outline> {
     const newest = (await listFiles(this.source, { horizon: Infinity, futureAfter: Infinity, replay: false })).at(-1);
     if (!newest) throw new SourceError(`No file matches ${this.source.files}.`);
-    return [await outlineOf(this.source, newest).catch(blame(newest))];
+    return outlineOf(this.source, newest, expectsTime).catch(blame(newest));
   }
 
   async close(): Promise<void> {}

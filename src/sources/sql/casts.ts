@@ -1,3 +1,5 @@
+import { looksLikeTime } from '../../input/dates.js';
+import type { OutlineColumn, TimeType } from '../source.js';
 import type { Dialect, Query, TimeSpelling } from './engine.js';
 
 /** The first that fits. */
@@ -12,7 +14,46 @@ const SPELLINGS: [RegExp, TimeSpelling][] = [
 
 const NO_ZONE = ", and set the feed's timezone to the zone that it is written in";
 
-/** What to write for a column that is not of a time type. A value decides, since the wrong cast misreads in silence. */
+const TYPES: Record<TimeSpelling, TimeType> = {
+  seconds: 'timestamptz',
+  milliseconds: 'timestamptz',
+  offset: 'timestamptz',
+  digits: 'date',
+  date: 'date',
+  zoneless: 'timestamp',
+  other: 'timestamp',
+};
+
+/** A value decides, since the wrong cast misreads in silence. */
+async function sampleOf(query: Query, dialect: Dialect, table: string, sql: string): Promise<string | undefined> {
+  const text = dialect.text(sql);
+  const { rows } = await query(
+    `select ${text} as sf_value from ${table} where ${text} <> ${dialect.literal('')} limit 1`,
+  );
+  return rows[0]?.sf_value?.trim();
+}
+
+function spellingOf(value: string): TimeSpelling {
+  return SPELLINGS.find(([pattern]) => pattern.test(value))?.[1] ?? 'other';
+}
+
+/** A column as a person would write it in SQL. */
+export function plainly(dialect: Dialect, name: string): string {
+  return /^[a-z0-9_]+$/.test(name) ? name : dialect.identifier(name);
+}
+
+/** A column that is not of a time type, with what its values tell. */
+export async function examined(query: Query, dialect: Dialect, table: string, name: string): Promise<OutlineColumn> {
+  const value = await sampleOf(query, dialect, table, dialect.identifier(name));
+  if (value === undefined || !looksLikeTime(value)) return { name, time: null };
+  const spelling = spellingOf(value);
+  const time = TYPES[spelling];
+  return spelling === 'other'
+    ? { name, time, unreadable: true }
+    : { name, time, cast: dialect.casts(plainly(dialect, name))[spelling] };
+}
+
+/** What to write for a column that is not of a time type. */
 export async function castAdvice(
   query: Query,
   dialect: Dialect,
@@ -20,13 +61,9 @@ export async function castAdvice(
   { key, sql, shown }: { key: string; sql: string; shown: string },
   type: string,
 ): Promise<string> {
-  const text = dialect.text(sql);
-  const { rows } = await query(
-    `select ${text} as sf_value from ${table} where ${text} <> ${dialect.literal('')} limit 1`,
-  );
-  const value = rows[0]?.sf_value?.trim();
+  const value = await sampleOf(query, dialect, table, sql);
   const usual = /int|long|numeric|decimal|double|real|float/.test(type) ? 'seconds' : 'offset';
-  const spelling = value === undefined ? usual : (SPELLINGS.find(([pattern]) => pattern.test(value))?.[1] ?? 'other');
+  const spelling = value === undefined ? usual : spellingOf(value);
   const rest = spelling === 'zoneless' || spelling === 'other' ? NO_ZONE : '';
   const format = spelling === 'other' ? ', with the format that its values have' : '';
   return `Write ${key}: { sql: ${JSON.stringify(dialect.casts(shown)[spelling])} }${format}${rest}.`;

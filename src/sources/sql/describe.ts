@@ -2,7 +2,7 @@ import type { Column, Feed } from '../../config/config.js';
 import { suggest } from '../../input/problems.js';
 import { tableNameParts } from '../../input/table-name.js';
 import { SourceError } from '../source.js';
-import { castAdvice } from './casts.js';
+import { castAdvice, plainly } from './casts.js';
 import type { Catalogue, Dialect, Field, Layout, Query } from './engine.js';
 import { enclosed, renamed } from './spelling.js';
 import { TimeColumn } from './time-column.js';
@@ -79,14 +79,19 @@ async function describeTimeQuery(query: Query, dialect: Dialect, feed: Feed, sql
   };
 }
 
+export function tableSql(dialect: Dialect, written: string): string {
+  return tableNameParts(written)
+    .map(({ name, quoted }) => dialect.namePart(name, quoted))
+    .join('.');
+}
+
 export async function describe(query: Query, dialect: Dialect, feed: Feed): Promise<Described> {
   if (feed.timeQuery) return describeTimeQuery(query, dialect, feed, feed.timeQuery);
-  const parts = tableNameParts(feed.table);
-  const table = parts.map(({ name, quoted }) => dialect.namePart(name, quoted)).join('.');
+  const table = tableSql(dialect, feed.table);
   const catalogue = await dialect.catalogue(
     query,
     table,
-    parts.map(({ name }) => name),
+    tableNameParts(feed.table).map(({ name }) => name),
   );
   const find = (key: string, column: Column | null): Found | null => {
     if (!column) return null;
@@ -111,7 +116,7 @@ export async function describe(query: Query, dialect: Dialect, feed: Feed): Prom
   const { fields } = await query(`select ${selected.join(', ')} from ${table} where ${where} limit 0`);
   const times: TimeColumn[] = [];
   for (const [at, column] of written.entries()) {
-    const shown = column.name === null ? '(...)' : /^[a-z0-9_]+$/.test(column.name) ? column.name : column.sql;
+    const shown = column.name === null ? '(...)' : plainly(dialect, column.name);
     const advise = (): Promise<string> =>
       castAdvice(query, dialect, table, { ...column, shown }, fields[at]?.type ?? '');
     times.push(await timeColumn(dialect, feed, column, fields[at], advise));

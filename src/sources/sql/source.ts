@@ -8,6 +8,7 @@ import {
   LOADS_SHOWN,
   type Moment,
   type Outline,
+  type OutlineColumn,
   type Since,
   type Source,
   SourceError,
@@ -15,8 +16,9 @@ import {
   type TimesVisitor,
   type Watch,
 } from '../source.js';
+import { examined } from './casts.js';
 import { countSql } from './count.js';
-import { describe, describeQuery } from './describe.js';
+import { describe, describeQuery, tableSql } from './describe.js';
 import type { Engine } from './engine.js';
 import { loadsInLog, loadsInRows } from './loads.js';
 import { repeatsIn } from './repeats.js';
@@ -118,6 +120,17 @@ export class SqlSource implements Source {
         tables.set(table, outline);
       }
       return [...tables.values()];
+    });
+  }
+
+  examine(outline: Outline, isWanted: (column: string) => boolean): Promise<Outline> {
+    return this.sessions.run(async ({ query }, dialect) => {
+      const [table, columns] = [tableSql(dialect, outline.table), [] as OutlineColumn[]];
+      for (const column of outline.columns)
+        columns.push(
+          column.time || !isWanted(column.name) ? column : await examined(query, dialect, table, column.name),
+        );
+      return { ...outline, columns };
     });
   }
 
