@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -20,7 +21,8 @@ const start = useWorld();
 test('the embedded store syncs each commit to disk, and refuses a newer schema', async () => {
   const folder = folderWith({});
   fs.mkdirSync(join(folder, '.showfresh'));
-  const store = oneSessionStore(sessionOf(await openDurably(join(folder, '.showfresh/data'))));
+  const db = await openDurably(join(folder, '.showfresh/data'));
+  const store = oneSessionStore(() => sessionOf(db));
   await migrate(store);
   const fsync = vi.spyOn(fs, 'fsyncSync');
   onTestFinished(() => fsync.mockRestore());
@@ -31,6 +33,21 @@ test('the embedded store syncs each commit to disk, and refuses a newer schema',
   }
   await store.close();
   await expect(openStore(null, join(folder, 'showfresh.yml'))).rejects.toThrow('The store is at version 903');
+});
+
+test('the embedded store outlives its thread, and keeps nothing of the transaction that was cut short', async () => {
+  const started = once(process, 'worker');
+  const store = await openStore(null, join(folderWith({}), 'showfresh.yml'));
+  onTestFinished(() => store.close());
+  const [thread] = await started;
+  await store.script('create table kept as select 1 as n');
+  const cutShort = writeInTurn(store, async (sql) => {
+    await sql.script('insert into kept values (2)');
+    await thread.terminate();
+    await sql.script('insert into kept values (3)');
+  });
+  await expect(cutShort).rejects.toThrow();
+  expect(await store.query('select n from kept')).toEqual([{ n: 1 }]);
 });
 
 test('an embedded store that cannot be opened says so, and lets go of its lock', async () => {

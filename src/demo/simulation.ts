@@ -50,7 +50,8 @@ export class Simulation {
     const time = { now: BEGINS - WARM_UP };
     const clock = (): Instant => time.now;
     const blank = await PGlite.create();
-    const store = oneSessionStore(sessionOf(await PGlite.create({ loadDataDir: await blank.dumpDataDir('none') })));
+    const copy = await PGlite.create({ loadDataDir: await blank.dumpDataDir('none') });
+    const store = oneSessionStore(() => sessionOf(copy));
     const postgres = await startLocalPostgres(blank);
     const vendor = new VendorDrop();
     const config = loadConfig(CONFIG, {

@@ -48,6 +48,7 @@ function sessionInThread(dataDir: string): EmbeddedSession {
   return {
     query: remote.query as EmbeddedSession['query'],
     script: remote.script,
+    hasDied: () => remote.$closed,
     async close() {
       if (!remote.$closed) await remote.close();
       await thread.terminate();
@@ -59,6 +60,6 @@ export async function embeddedStore(folder: string): Promise<Store> {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const inbox = folderInbox(join(folder, 'inbox'));
   const release = await lock(folder);
-  const store = oneSessionStore(sessionInThread(join(folder, 'data')));
+  const store = oneSessionStore(() => sessionInThread(join(folder, 'data')));
   return { ...store, inbox, close: () => store.close().finally(release) };
 }

@@ -4,8 +4,15 @@ import type { EmbeddedSession } from './pglite.js';
 import type { Sql, Store } from './store.js';
 
 /** A store on one session, where a transaction keeps out all other statements. */
-export function oneSessionStore(session: EmbeddedSession): Store {
-  const inTurn = pLimit(1);
+export function oneSessionStore(open: () => EmbeddedSession): Store {
+  const limit = pLimit(1);
+  let session = open();
+  const inTurn = <T>(work: () => Promise<T>): Promise<T> =>
+    limit(() => {
+      // Only between turns, so that no transaction spans two sessions.
+      if (session.hasDied?.()) session = open();
+      return work();
+    });
   const sql: Sql = {
     query: (text, values) => inTurn(() => session.query(text, values)),
     script: (text) => inTurn(() => session.script(text)),
@@ -30,6 +37,6 @@ export function oneSessionStore(session: EmbeddedSession): Store {
       await sql.script('vacuum analyze');
       await sql.script('checkpoint');
     },
-    close: () => inTurn(() => session.close()),
+    close: () => limit(() => session.close()),
   };
 }

@@ -4,6 +4,7 @@ import { PARSERS, type Sql } from './store.js';
 
 /** PGlite's one session. */
 export interface EmbeddedSession extends Sql {
+  hasDied?(): boolean;
   close(): Promise<void>;
 }
 

@@ -383,6 +383,9 @@ export function conforms(warehouse: Warehouse) {
     expect(error).toMatch(/"at" is (text|varchar)/);
     expect(error).not.toContain(value);
     const sql = JSON.parse(/sql: (".*") \}/.exec(error ?? '')?.[1] ?? '');
+    const outline = { table: warehouse.table, name: '', columns: [{ name: 'at', time: null }] };
+    const [{ cast, unreadable }] = (await opened().source.examine(outline, () => true)).columns;
+    expect({ cast, unreadable }).toEqual(value.includes('/') ? { unreadable: true } : { cast: sql });
     const feed = {
       event_time: { sql },
       expect: '2d',

@@ -190,7 +190,8 @@ export function useWorld() {
   const database = useDatabase();
   let store: Store;
   beforeAll(async () => {
-    store = onRealPostgres ? serverStore(database.url) : oneSessionStore(sessionOf(await blankPglite()));
+    const embedded = onRealPostgres ? null : await blankPglite();
+    store = embedded ? oneSessionStore(() => sessionOf(embedded)) : serverStore(database.url);
     // Simulated hours pass in milliseconds, and a vacuum for each would be most of the run.
     const { tidy } = store;
     let hours = 0;
