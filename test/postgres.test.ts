@@ -93,3 +93,20 @@ test.runIf(onRealPostgres).each(['citext', 'text collate raw.loose'])(
     expect((await evaluate(database.url, '03-01 12:00')).first.lastEventAt).toBe(at('02-01 00:00'));
   },
 );
+
+test.each([
+  ['varchar(20)', ['NULL', 'a "b", {c}', "d\\'"]],
+  ['char(8)', ['a', 'b c', '']],
+  ['integer', ['1', '2', '-3']],
+  ['raw.kind', ['a', 'b', 'c']],
+  ['raw.name', ['a', 'b', 'c']],
+])('the loads of a large indexed table are found for shows of type %s', async (type, keys) => {
+  const rows = keys.map((key, n) => `($$${key}$$, '2027-02-01 00:00Z', '2027-03-01 0${n}:00Z')`);
+  // A partitioned table is never taken to be small.
+  await database.run(`create type raw.kind as enum ('a', 'b', 'c'); create domain raw.name as text;
+    create table raw.rows (show ${type}, at timestamptz, loaded timestamptz) partition by range (at);
+    create table raw.rest partition of raw.rows default; create index on raw.rows (show, at);
+    insert into raw.rows values ${rows}`);
+  const { loads } = (await evaluate(database.url, '03-01 12:00')).first;
+  expect(loads.times).toEqual(['02:00', '01:00', '00:00'].map((time) => at(`03-01 ${time}`)));
+});

@@ -4,7 +4,7 @@ import type { Feed } from '../config/config.js';
 import { SECOND } from '../freshness/time.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { dueRoutines, runRoutine } from '../monitor/reports/routine.js';
-import { claimDueFeed, sweepFeed } from '../monitor/sweep/sweep.js';
+import { claimDueFeeds, sweepFeed } from '../monitor/sweep/sweep.js';
 import { collectAcknowledgements } from '../pagerduty/acknowledgements.js';
 import { drain, type Route } from './drain.js';
 import type { Jobs } from './jobs.js';
@@ -45,15 +45,17 @@ export class Loops {
     await jobs.once('scheduling', async () => {
       const waiting = new Set(feeds.filter((feed) => !jobs.current(jobOf(feed))));
       let heard: Promise<unknown> | undefined;
-      for (;;) {
-        const feed = await claimDueFeed(monitor, [...waiting]);
-        if (!feed) return;
-        waiting.delete(feed);
+      while (waiting.size > 0) {
+        const due = await claimDueFeeds(monitor, [...waiting]);
+        if (due.length === 0) return;
         heard ??= this.hearPager();
-        void jobs.once(jobOf(feed), async () => {
-          await heard;
-          if ((await sweepFeed(monitor, feed)) === 'moved') void this.deliver();
-        });
+        for (const feed of due) {
+          waiting.delete(feed);
+          void jobs.once(jobOf(feed), async () => {
+            await heard;
+            if ((await sweepFeed(monitor, feed)) === 'moved') void this.deliver();
+          });
+        }
       }
     });
     await Promise.all(feeds.map((feed) => jobs.current(jobOf(feed))));

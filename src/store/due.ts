@@ -9,28 +9,29 @@ export async function makeFeedsDue(sql: Sql, feeds: readonly string[]): Promise<
   );
 }
 
-/** Takes one feed whose sweep is due. Due times fall on a grid, so that wake-ups a moment late add no drift. */
-export async function claimFeed(
+/** Takes some of the feeds whose sweep is due. Due times fall on a grid, so that wake-ups a moment late add no drift. */
+export async function claimFeeds(
   sql: Sql,
   feeds: readonly { name: string; every: Duration }[],
+  most: number,
   now: Instant,
-): Promise<string | null> {
+): Promise<string[]> {
   const wanted = feeds.map(({ name, every }, place) => {
     const next = (Math.floor(now / every) + 1) * every;
     // A due time well beyond the next one means that the clock was set back.
     return { feed: name, place, next: time(next), beyond: time(next + every + CLOCK_SKEW) };
   });
-  const [row] = await sql.query<{ feed: string }>(
+  const rows = await sql.query<{ feed: string }>(
     `update showfresh.feeds f set next_sweep_at = due.next
      from (
        select feed, next from showfresh.feeds
        join jsonb_to_recordset($1::text::jsonb) as w (feed text, place integer, next timestamptz, beyond timestamptz) using (feed)
        where next_sweep_at is null or next_sweep_at <= $2 or next_sweep_at > beyond
-       order by place limit 1 for update of feeds skip locked) due
+       order by place limit $3 for update of feeds skip locked) due
      where f.feed = due.feed returning f.feed`,
-    [JSON.stringify(wanted), time(now)],
+    [JSON.stringify(wanted), time(now), most],
   );
-  return row?.feed ?? null;
+  return rows.map(({ feed }) => feed);
 }
 
 export interface Swept {

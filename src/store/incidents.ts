@@ -1,40 +1,34 @@
 import type { CheckId, Result } from '../freshness/result.js';
 import type { Instant } from '../freshness/time.js';
-import type { Ending, Happening, Incident, IncidentEvent, Member } from '../triage/incident.js';
+import type { Ending, Happening, Incident } from '../triage/incident.js';
 import { amongChecks, checkList, keyColumns, type Sql, time } from './store.js';
+
+/** A timestamp as an instant, for JSON. */
+function instant(column: string): string {
+  return `round(date_part('epoch', ${column}) * 1000)`;
+}
 
 /** @param condition SQL over incident_checks; an incident is loaded whole if any of its checks meets it. */
 async function load(sql: Sql, condition: string, values: unknown[]): Promise<Incident[]> {
-  const rows = await sql.query<Omit<Incident, 'members' | 'events'>>(
+  const incidents = await sql.query<Incident>(
     `select id, key, kind, subject, channel, opened_at as "openedAt",
-       case when message_ts is not null then jsonb_build_object('channel', message_channel, 'ts', message_ts) end as message
-     from showfresh.incidents where id in (select incident_id from showfresh.incident_checks where ${condition})
+       case when message_ts is not null then jsonb_build_object('channel', message_channel, 'ts', message_ts) end as message,
+       (select coalesce(json_agg(json_build_object(
+           'feed', feed, 'show', nullif(show, ''), 'since', ${instant('since')}, 'endedAt', ${instant('ended_at')},
+           'ending', ending, 'result', result,
+           'latest', (select c.result from showfresh.latest c where (c.feed, c.show) = (m.feed, m.show) and ended_at is null)
+         ) order by feed, show), '[]')
+        from showfresh.incident_checks m where incident_id = i.id) as members,
+       (select coalesce(json_agg(detail || jsonb_build_object(
+           'id', id, 'at', ${instant('at')}, 'kind', kind, 'deliveredAt', ${instant('delivered_at')}
+         ) order by id), '[]')
+        from showfresh.incident_events where incident_id = i.id) as events
+     from showfresh.incidents i where id in (select incident_id from showfresh.incident_checks where ${condition})
      order by id`,
     values,
   );
-  if (rows.length === 0) return [];
-  const incidents = new Map(rows.map((row): [number, Incident] => [row.id, { ...row, members: [], events: [] }]));
-  const ids = [...incidents.keys()];
-  const members = await sql.query<Omit<Member, 'latest'> & { incidentId: number; latest: Result | null }>(
-    `select incident_id as "incidentId", m.feed, nullif(m.show, '') as show, since, ended_at as "endedAt", ending,
-       m.result, c.result as latest
-     from showfresh.incident_checks m
-     left join showfresh.latest c on (c.feed, c.show) = (m.feed, m.show) and m.ended_at is null
-     where incident_id = any($1::bigint[]) order by m.feed, m.show`,
-    [ids],
-  );
-  for (const { incidentId, latest, ...member } of members) {
-    incidents.get(incidentId)?.members.push({ ...member, latest: latest ?? member.result });
-  }
-  const events = await sql.query<{ incidentId: number; detail: object }>(
-    `select incident_id as "incidentId", id, at, kind, detail, delivered_at as "deliveredAt"
-     from showfresh.incident_events where incident_id = any($1::bigint[]) order by id`,
-    [ids],
-  );
-  for (const { incidentId, detail, ...event } of events) {
-    incidents.get(incidentId)?.events.push({ ...detail, ...event } as IncidentEvent);
-  }
-  return [...incidents.values()];
+  for (const { members } of incidents) for (const member of members) member.latest ??= member.result;
+  return incidents;
 }
 
 export async function incidentById(sql: Sql, id: number): Promise<Incident | null> {
@@ -100,14 +94,14 @@ export async function endMembers(
   );
 }
 
-/** Copies the feed's latest results into its open incidents, where they still show the fault. */
-export async function refreshMembers(sql: Sql, feed: string): Promise<void> {
+/** Puts each result in the open incident of its check. */
+export async function refreshMembers(sql: Sql, results: readonly Result[]): Promise<void> {
+  if (results.length === 0) return;
   await sql.query(
-    `update showfresh.incident_checks m set result = c.result
-     from showfresh.latest c, showfresh.incidents i
-     where m.feed = $1 and m.ended_at is null and (c.feed, c.show) = (m.feed, m.show)
-       and i.id = m.incident_id and c.result ->> 'status' = i.kind and c.result -> 'edition' = m.result -> 'edition'`,
-    [feed],
+    `update showfresh.incident_checks m set result = r.result
+     from jsonb_to_recordset($1::text::jsonb) as r (feed text, show text, result jsonb)
+     where (m.feed, m.show) = (r.feed, r.show) and m.ended_at is null`,
+    [JSON.stringify(results.map((result) => ({ ...keyColumns(result), result })))],
   );
 }
 

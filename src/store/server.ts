@@ -20,6 +20,8 @@ export function serverStore(url: string): Store {
     connectionTimeoutMillis: 15 * SECOND,
     query_timeout: 60 * SECOND,
     keepAlive: true,
+    // Statements that are made together go out together, and still run in order.
+    pipeline: true,
     // Timestamps are parsed from their text, whatever style the database prefers.
     onConnect: (client) => client.query("begin; set datestyle = 'ISO'; set jit = off; commit"),
     types: { getTypeParser: (id: number) => PARSERS[id] ?? pg.types.getTypeParser(id) } as pg.CustomTypesConfig,

@@ -67,6 +67,13 @@ export function openMembers({ members }: Incident): Member[] {
   return members.filter(({ endedAt }) => endedAt === null);
 }
 
+/** The open members whose present result shows the same fault. */
+export function stillAtFault(incident: Incident): Member[] {
+  return openMembers(incident).filter(
+    ({ result, latest }) => latest.status === incident.kind && latest.edition === result.edition,
+  );
+}
+
 export function isOpen(incident: Incident): boolean {
   return openMembers(incident).length > 0;
 }

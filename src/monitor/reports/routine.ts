@@ -1,3 +1,4 @@
+import type { Config } from '../../config/config.js';
 import type { Instant } from '../../freshness/time.js';
 import { advanceSchedule, coveredUntil } from '../../store/due.js';
 import { pruneHistory } from '../../store/record.js';
@@ -31,12 +32,23 @@ async function prepare(
   return (sql) => pruneHistory(sql, now - monitor.config.keepHistory);
 }
 
+/** It is asked every second, and reading a schedule takes longer than all else in an idle step. */
+const lastAsked = new Map<Routine, { question: string; dueAt: Instant }>();
+
+function dueAt(name: Routine, { schedule, timezone }: Config, since: Instant): Instant {
+  const cron = name === 'upkeep' ? UPKEEP : schedule[name];
+  const question = `${cron} ${timezone} ${since}`;
+  const known = lastAsked.get(name);
+  const answer = known?.question === question ? known : { question, dueAt: nextRun(cron, timezone, since) };
+  lastAsked.set(name, answer);
+  return answer.dueAt;
+}
+
 export async function dueRoutines({ store, config, clock }: Monitor): Promise<{ name: Routine; since: Instant }[]> {
   const covered = await coveredUntil(store);
   return SCHEDULES.flatMap((name) => {
     const since = covered.get(name);
-    const cron = name === 'upkeep' ? UPKEEP : config.schedule[name];
-    return since !== undefined && nextRun(cron, config.timezone, since) <= clock() ? [{ name, since }] : [];
+    return since !== undefined && dueAt(name, config, since) <= clock() ? [{ name, since }] : [];
   });
 }
 

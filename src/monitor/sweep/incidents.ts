@@ -13,8 +13,9 @@ import {
 import { resultsOfDownSource, type StoredResult } from '../../store/results.js';
 import { latestSnoozes, takeEndedSnoozes } from '../../store/snoozes.js';
 import type { Sql } from '../../store/store.js';
-import { isOpen, openMembers, pageAbout } from '../../triage/incident.js';
+import { isOpen, openMembers, pageAbout, stillAtFault } from '../../triage/incident.js';
 import { followUp } from '../../triage/paging.js';
+import type { Snooze } from '../../triage/snooze.js';
 import { type Move, movesFor, REOPEN_WITHIN } from '../../triage/transitions.js';
 import { reviewStrikes } from '../flags.js';
 import { channelOf, type Monitor } from '../monitor.js';
@@ -49,10 +50,11 @@ async function announceEndedSnoozes(
   sql: Sql,
   monitor: Monitor,
   feed: Feed,
+  snoozes: Snooze[],
   stored: StoredResult[],
   now: Instant,
 ): Promise<void> {
-  const ended = (await takeEndedSnoozes(sql, feed.name, now)).flatMap((snooze) => {
+  const ended = snoozes.flatMap((snooze) => {
     const result = stored.find((each) => sameCheck(each.result, snooze))?.result;
     return result && result.tier !== 'report' ? [{ snooze, result }] : [];
   });
@@ -78,15 +80,26 @@ export async function triage(
   }));
   const feeds = [...new Set(observations.map(({ result }) => result.feed))];
 
-  await announceEndedSnoozes(sql, monitor, feed, stored, now);
-  await refreshMembers(sql, feed.name);
-  let incidents = await incidentsSince(sql, now - REOPEN_WITHIN, feeds);
-  const involved = incidents.flatMap(({ members }) => members.map((member) => member.feed));
-  const snoozes = await latestSnoozes(sql, [...new Set([...feeds, ...involved])]);
-  const moves = movesFor(observations, incidents, snoozes, now);
+  const [ownSnoozes, endedSnoozes, ripe, flags, recent] = await Promise.all([
+    latestSnoozes(sql, feeds),
+    takeEndedSnoozes(sql, feed.name, now),
+    takeRipePages(sql, now - paging.escalateAfter),
+    raisedFlags(sql),
+    incidentsSince(sql, now - REOPEN_WITHIN, feeds),
+  ]);
+  const unchanged = recent.flatMap(stillAtFault).filter((member) => member.feed === feed.name);
+  for (const member of unchanged) member.result = member.latest;
+  await refreshMembers(
+    sql,
+    unchanged.map(({ result }) => result),
+  );
+  await announceEndedSnoozes(sql, monitor, feed, endedSnoozes, stored, now);
+  const involved = new Set([...feeds, ...recent.flatMap(({ members }) => members.map((member) => member.feed))]);
+  const snoozes = involved.size > feeds.length ? await latestSnoozes(sql, [...involved]) : ownSnoozes;
+  const moves = movesFor(observations, recent, snoozes, now);
   for (const move of moves) await applyMove(sql, monitor, move, now);
 
-  if (moves.length > 0) incidents = await incidentsSince(sql, now, feeds);
+  const incidents = moves.length > 0 ? await incidentsSince(sql, now, feeds) : recent;
   for (const incident of incidents.filter(isOpen)) {
     const happening = followUp(incident, paging, snoozes, now);
     if (happening) await recordEvent(sql, monitor, incident.id, happening, now);
@@ -95,10 +108,8 @@ export async function triage(
   const ruleIds = new Map(stored.map(({ result }) => [keyOf(result), result.ruleId]));
   const toReview: CheckId[] = [
     ...moves.flatMap((move) => (move.move === 'end' ? move.endings.map(({ member }) => member) : [])),
-    ...(await takeRipePages(sql, now - paging.escalateAfter)),
-    ...(await raisedFlags(sql)).filter(
-      (flag) => (ruleIds.get(keyOf(flag)) ?? flag.result.ruleId) !== flag.result.ruleId,
-    ),
+    ...ripe,
+    ...flags.filter((flag) => (ruleIds.get(keyOf(flag)) ?? flag.result.ruleId) !== flag.result.ruleId),
   ];
   await reviewStrikes(sql, monitor, toReview, now);
   return moves.length > 0;

@@ -56,14 +56,15 @@ export async function recordResults(
     return { result, unknownSweeps: result.status === 'unknown' ? (before?.unknownSweeps ?? 0) + 1 : 0 };
   });
   await recordChanges(sql, changes, hypothetical);
-  await saveResults(sql, stored, [...previous.values()]);
 
   const newestEvent = Math.max(...results.map(({ lastEventAt }) => lastEventAt ?? -Infinity));
   const newestLoad = results.find(({ loads }) => loads.times.length > 0)?.loads.times[0];
   const timedByLoad = first.notes.some(({ kind }) => kind === 'load_time_only');
   const justLoaded = newestLoad !== undefined && unbroken && newestLoad > readAt - CLOCK_SKEW;
-  if (justLoaded && Number.isFinite(newestEvent) && !timedByLoad && !hypothetical) {
-    await recordLag(sql, feed, newestEvent, newestLoad);
-  }
+  const showsLag = justLoaded && Number.isFinite(newestEvent) && !timedByLoad && !hypothetical;
+  await Promise.all([
+    saveResults(sql, stored, [...previous.values()]),
+    showsLag && recordLag(sql, feed, newestEvent, newestLoad),
+  ]);
   return stored;
 }

@@ -2,7 +2,7 @@ import { showsNotInCalendar } from '../../checks/calendar.js';
 import type { Feed } from '../../config/config.js';
 import { withDoubts } from '../../freshness/calendar-findings.js';
 import type { Instant } from '../../freshness/time.js';
-import { claimFeed, markSwept } from '../../store/due.js';
+import { claimFeeds, markSwept } from '../../store/due.js';
 import type { Sql } from '../../store/store.js';
 import { changeIncidents } from '../act.js';
 import { type Monitor, shelfLife } from '../monitor.js';
@@ -38,14 +38,20 @@ export async function sweepFeed(monitor: Monitor, feed: Feed, insist: boolean = 
     const stored = await recordResults(sql, monitor.config, withDoubts(results, others));
     if (!stored) return 'overtaken';
     const strangers = results.some(({ error }) => error === null) ? showsNotInCalendar(feed, keys, monitor) : null;
-    const lastSweep = await markSwept(sql, feed.name, { at: now, kept, strangers });
+    const [lastSweep, moved] = await Promise.all([
+      markSwept(sql, feed.name, { at: now, kept, strangers }),
+      triage(sql, monitor, feed, stored, now),
+    ]);
     await announceBlindness(sql, monitor, lastSweep, beganAt);
-    return (await triage(sql, monitor, feed, stored, now)) ? 'moved' : 'quiet';
+    return moved ? 'moved' : 'quiet';
   });
 }
 
-export async function claimDueFeed({ store, config, clock }: Monitor, among: readonly Feed[]): Promise<Feed | null> {
+/** Few enough that replicas share the feeds. */
+const CLAIMED_AT_ONCE = 4;
+
+export async function claimDueFeeds({ store, config, clock }: Monitor, among: readonly Feed[]): Promise<Feed[]> {
   const paces = among.map((feed) => ({ name: feed.name, every: sweepEvery(config, feed) }));
-  const due = await claimFeed(store, paces, clock());
-  return among.find(({ name }) => name === due) ?? null;
+  const due = await claimFeeds(store, paces, CLAIMED_AT_ONCE, clock());
+  return among.filter(({ name }) => due.includes(name));
 }

@@ -26,6 +26,12 @@ function showValuesSql({ table, show }: Layout): string {
     sf_shows as (select sf_show from sf_hops where sf_show is not null limit ${MOST_GROUPS + 1})`;
 }
 
+/** The same for shows that have been found already. The empty array gives their text the column's type. */
+function knownShowsSql({ dialect, table, show }: Layout, keys: readonly string[]): string {
+  const values = dialect.literal(`{${keys.map((key) => `"${key.replace(/["\\]/g, '\\$&')}"`)}}`);
+  return `sf_shows (sf_show) as (select unnest(array(select ${show} from ${table} where false) || ${values}))`;
+}
+
 function newestSql(layout: Layout, watches: readonly Watch[], moment: Moment): string {
   const { dialect, table, where, show, clocks } = layout;
   const is = new Conditions(layout, watches, moment, show && 'sf_show');
@@ -58,7 +64,14 @@ function newestSql(layout: Layout, watches: readonly Watch[], moment: Moment): s
 }
 
 /** Steps down from one load to the next. If the newest rows show no recent load, older ones may have been loaded again. */
-function loadsSql(layout: Layout, load: TimeColumn, watches: Watch[], moment: Moment, count: number): string {
+function loadsSql(
+  layout: Layout,
+  load: TimeColumn,
+  watches: Watch[],
+  moment: Moment,
+  keys: string[],
+  count: number,
+): string {
   const { dialect, table, show, clocks } = layout;
   const seen = new Conditions(layout, watches, moment).seen(clocks[0]);
   const newestRows = `
@@ -70,7 +83,7 @@ function loadsSql(layout: Layout, load: TimeColumn, watches: Watch[], moment: Mo
   const lately = load.startingAt(moment.horizon - JUST_LOADED, watches[0]?.zone ?? 'UTC');
   const searched = `(select max(sf_load) from sf_tips, ${some(`limit ${Math.ceil(SEARCHED_ROWS / watches.length)}`)})`;
   return `
-    with recursive ${showValuesSql(layout)},
+    with recursive ${show ? knownShowsSql(layout, keys) : showValuesSql(layout)},
       sf_tips (sf_show, sf_tip) as materialized (select * from sf_shows, ${some('limit 1')}),
       sf_lively as materialized (select sf_show from sf_tips where sf_tip is not null order by sf_tip desc limit ${LIVELY_SHOWS}),
       sf_loads (sf_at, sf_count) as (
@@ -97,9 +110,9 @@ function timesSql(layout: Layout, shows: readonly Since[], moment: Moment): stri
 
 export const POSTGRES_LOOKUP: Lookup = {
   newest: async (query, layout, watches, moment) => (await query(newestSql(layout, watches, moment))).rows,
-  async loads(query, layout, watches, moment, _, count) {
+  async loads(query, layout, watches, moment, keys, count) {
     const { load } = layout;
-    const { rows } = load ? await query(loadsSql(layout, load, watches, moment, count)) : { rows: [] };
+    const { rows } = load ? await query(loadsSql(layout, load, watches, moment, keys, count)) : { rows: [] };
     return rows.flatMap(({ sf_seconds }) => load?.loadInstant(sf_seconds, watches[0]?.zone ?? 'UTC') ?? []);
   },
   timesSql,
