@@ -6,7 +6,7 @@ import { type Calendar, calendarOf } from '../freshness/calendar.js';
 import type { CalendarFinding } from '../freshness/calendar-findings.js';
 import { foldedKey, foldedName } from '../input/csv-header.js';
 import { refuse } from '../input/problems.js';
-import { readCalendarFile } from '../input/text-file.js';
+import { readBytes, readCalendarFile } from '../input/text-file.js';
 import type { Sources } from '../sources/open.js';
 import { SourceError } from '../sources/source.js';
 import type { Portfolio } from './checks.js';
@@ -35,20 +35,20 @@ export async function readCalendar(config: Config, sources: Sources): Promise<Ca
   return calendar;
 }
 
-const lastParsed = new WeakMap<Config, { text: string; calendar: Calendar }>();
+const lastParsed = new WeakMap<Config, { bytes: Buffer; calendar: Calendar }>();
 
 /** As it stands now, where `readCalendar` gives a file as it was when the config was loaded. */
 export async function rereadCalendar(config: Config, sources: Sources): Promise<Calendar> {
   const file = 'file' in config.calendar && config.calendar.file;
   if (!file) return readCalendar(config, sources);
-  const [known, text] = [lastParsed.get(config), readCalendarFile(file)];
-  if (known?.text === text) return known.calendar;
-  const { editions, problems } = readCalendarCsv(file, text, config);
+  const [known, bytes] = [lastParsed.get(config), readBytes(file)];
+  if (known?.bytes.equals(bytes)) return known.calendar;
+  const { editions, problems } = readCalendarCsv(file, readCalendarFile(file, bytes), config);
   if (problems.length > 0) refuse(problems);
   const calendar = calendarOf(editions);
   const findings = calendarFindings(config.feeds, calendar);
   if (findings.length > 0) refuse(findings.map(config.locate));
-  lastParsed.set(config, { text, calendar });
+  lastParsed.set(config, { bytes, calendar });
   return calendar;
 }
 
@@ -73,7 +73,9 @@ export function showsNotInCalendar(
   // So many suggest that show_column is some other column, whose contents must not be printed.
   if (strangers.length > MOST_NAMED[strangers.length < keys.length ? 'besideKnownShows' : 'alone'])
     return [finding(null, `${strangers.length} shows that are`)];
-  const unseen = [...known].filter((key) => key !== null && !keys.includes(key));
+  if (strangers.length === 0) return [];
+  const seen = new Set<string | null>(keys);
+  const unseen = [...known].filter((key) => key !== null && !seen.has(key));
   return strangers.map((show) => {
     const meant = unseen.find((key) => foldedName(key ?? '') === foldedName(show));
     const hint = meant ? ` The calendar has "${meant}", which gets no rows: spell them alike.` : '';

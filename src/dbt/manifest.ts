@@ -1,12 +1,12 @@
-import { readFileSync, statSync } from 'node:fs';
 import * as z from 'zod';
 import { DAY, type Duration, HOUR, MINUTE } from '../freshness/time.js';
 import { refuse } from '../input/problems.js';
+import { readBytes, readTextFile } from '../input/text-file.js';
 
 export const PERIODS = { day: DAY, hour: HOUR, minute: MINUTE } as const;
 
 /** About the longest text that Node can hold. */
-const MOST_BYTES = 500_000_000;
+const MOST_MEGABYTES = 500;
 
 const threshold = z
   .object({ count: z.number().nonnegative().nullish(), period: z.enum(['minute', 'hour', 'day']).nullish() })
@@ -38,14 +38,12 @@ export type DbtSource = z.output<typeof source>;
 export function readManifest(file: string): Manifest {
   const fail = (message: string): never =>
     refuse([{ file, line: null, message: `${message} Give target/manifest.json, which dbt parse writes.` }]);
+  const text = readTextFile(file, readBytes(file, MOST_MEGABYTES));
   let data: unknown;
   try {
-    if (statSync(file).size > MOST_BYTES) throw new RangeError('it is over the limit of 500 MB');
-    data = JSON.parse(new TextDecoder().decode(readFileSync(file)));
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (error instanceof SyntaxError) fail('Is not JSON.');
-    fail(`Cannot be read: ${code === 'ENOENT' ? 'there is no such file' : message}.`);
+    data = JSON.parse(text);
+  } catch {
+    fail('Is not JSON.');
   }
   const parsed = manifest.safeParse(data);
   const [issue] = parsed.error?.issues ?? [];

@@ -20,9 +20,12 @@ export async function latestResults(
      from showfresh.feeds f where $1::text is null or feed = $1`,
     [feed, show],
   );
-  return feeds.flatMap(({ common, checks }) =>
-    (checks ?? []).map(([own, unknownSweeps]) => ({ result: Object.assign({}, common, own), unknownSweeps })),
-  );
+  return feeds.flatMap(({ common, checks }) => {
+    // Copying an object that has every key already is several times faster than adding keys to each.
+    const blanks = Object.keys(checks?.[0]?.[0] ?? {}).map((key) => [key, undefined]);
+    const shared: Result = Object.fromEntries([...blanks, ...Object.entries(common)]);
+    return (checks ?? []).map(([own, unknownSweeps]) => ({ result: { ...shared, ...own }, unknownSweeps }));
+  });
 }
 
 export function resultsOfDownSource(sql: Sql, source: string): Promise<StoredResult[]> {

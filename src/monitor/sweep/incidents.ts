@@ -73,11 +73,12 @@ export async function triage(
   const { paging } = monitor.config;
   // The source's other feeds belong on the same page, though each has its own sweep.
   const alsoDown = stored.some(({ result }) => result.sourceDown) ? await resultsOfDownSource(sql, feed.source) : [];
-  const observations = [...stored, ...alsoDown.filter(({ result }) => result.feed !== feed.name)].map((each) => ({
-    ...each,
-    channel: channelOf(monitor, each.result.feed),
-    secondhand: each.result.feed !== feed.name,
-  }));
+  const others = alsoDown.filter(({ result }) => result.feed !== feed.name);
+  const ownChannel = channelOf(monitor, feed.name);
+  const observations = [
+    ...stored.map(({ result, unknownSweeps }) => ({ result, unknownSweeps, channel: ownChannel, secondhand: false })),
+    ...others.map((each) => ({ ...each, channel: channelOf(monitor, each.result.feed), secondhand: true })),
+  ];
   const feeds = [...new Set(observations.map(({ result }) => result.feed))];
 
   const [ownSnoozes, endedSnoozes, ripe, flags, recent] = await Promise.all([
@@ -105,7 +106,7 @@ export async function triage(
     if (happening) await recordEvent(sql, monitor, incident.id, happening, now);
   }
 
-  const ruleIds = new Map(stored.map(({ result }) => [keyOf(result), result.ruleId]));
+  const ruleIds = new Map(flags.length > 0 ? stored.map(({ result }) => [keyOf(result), result.ruleId]) : []);
   const toReview: CheckId[] = [
     ...moves.flatMap((move) => (move.move === 'end' ? move.endings.map(({ member }) => member) : [])),
     ...ripe,
