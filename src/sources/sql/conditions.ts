@@ -46,20 +46,22 @@ export class Conditions {
     return all(...better, this.moment.replay && load && `(${load.sql} is null or ${this.seen(load)})`);
   }
 
-  /** The latest time that a row may bear, given its own load. */
-  private latestByLoad(clock: TimeColumn): string | null {
+  /** The row is dated over a day after its own load. */
+  private afterItsLoad(clock: TimeColumn): string | null {
     const { load, dialect } = this.layout;
     if (!load || load === clock) return null;
     const { horizon } = this.moment;
     const days = load.type === 'date' && clock.type !== 'date' ? 2 : 1;
-    return this.byZone((zone) =>
+    const latest = this.byZone((zone) =>
       dialect.later(load, days * DAY + clock.offset(horizon, zone) - load.offset(horizon, zone)),
     );
+    // The first test spares nearly every row the arithmetic.
+    return `${clock.sql} > ${load.sql} and ${clock.sql} > ${latest}`;
   }
 
   valid(clock: TimeColumn): string {
-    const latest = this.latestByLoad(clock);
-    const inTime = latest && `(${this.layout.load?.sql} is null or ${clock.sql} <= ${latest})`;
+    const tooLate = this.afterItsLoad(clock);
+    const inTime = tooLate && `(${this.layout.load?.sql} is null or not (${tooLate}))`;
     return all(this.timedBy(clock), this.seen(clock), inTime);
   }
 
@@ -71,8 +73,8 @@ export class Conditions {
   }
 
   postdated(clock: TimeColumn): string {
-    const latest = this.latestByLoad(clock);
-    return latest ? all(this.timedBy(clock), this.seen(clock), `${clock.sql} > ${latest}`) : 'false';
+    const tooLate = this.afterItsLoad(clock);
+    return tooLate ? all(tooLate, this.timedBy(clock), this.seen(clock)) : 'false';
   }
 
   /** @param byDate The condition for a row that names no edition. */
