@@ -34,8 +34,12 @@ describe('a show moved from March to May, and nobody told the calendar', () => {
     expect(await digestOn(world, '03-10')).toContain(doubt);
 
     const file = configFile(world.database.url, { shows: [MARCH], feeds: FEEDS });
-    const { stdout } = await run(['check', '--json', '--at', '2027-03-09T09:20Z', '--config', file]);
-    expect(JSON.parse(stdout).calendar).toMatchObject([{ kind: 'calendar_may_be_wrong', show: 'expo', feed: 'scans' }]);
+    for (const names of [[], ['scans']]) {
+      const { stdout } = await run(['check', ...names, '--json', '--at', '2027-03-09T09:20Z', '--config', file]);
+      expect(JSON.parse(stdout).calendar).toMatchObject([
+        { kind: 'calendar_may_be_wrong', show: 'expo', feed: 'scans' },
+      ]);
+    }
   });
 
   test("says so on the page of a bot's very first sweep", async () => {

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { expectation } from '../src/config/expect-schema.js';
+import { withForecast } from '../src/freshness/auto/windows.js';
+import { deadline } from '../src/freshness/deadline.js';
 import { flat, STANDARD } from '../src/freshness/expectation.js';
 import { withoutBackfill } from '../src/freshness/hindsight/backfill.js';
 import { backtest } from '../src/freshness/hindsight/backtest.js';
@@ -138,14 +140,13 @@ describe('auto', () => {
   });
 
   test('waits for a load in elapsed time, not open time', () => {
-    const past = {
-      ...pastOf(campaign({ seed: 1, trade: true, editions: 1, loadEvery: DAY }), {
-        hours: { opens: 8 * HOUR, closes: 18 * HOUR },
-      }),
-      loadEvery: DAY,
-    };
-    // The allowance is 36 hours, which in ten-hour days would alone be over three.
-    expect(Math.min(...waitsOf(traceOf(past)))).toBeLessThan(3 * DAY);
+    const past = pastOf([], { hours: { opens: 8 * HOUR, closes: 18 * HOUR } });
+    const lastAt = at('2023-04-10 09:00');
+    const known = { basis: 'pace', firstEdition: true, loadsGuessed: false, usualStart: null } as const;
+    const forecast = { ...known, nextRowBy: lastAt + HOUR, loadAllowance: 30 * HOUR };
+    const windows = withForecast(past.plansFor(past.rule)[0], forecast, lastAt, false);
+    // In ten-hour days, thirty hours would last until the 13th.
+    expect(deadline(windows, lastAt, lastAt)?.at).toBe(at('2023-04-11 16:00'));
   });
 
   test('takes a backlog that comes in several loads for one outage', () => {

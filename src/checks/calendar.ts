@@ -10,6 +10,7 @@ import { readBytes, readCalendarFile } from '../input/text-file.js';
 import type { Sources } from '../sources/open.js';
 import { SourceError } from '../sources/source.js';
 import type { Portfolio } from './checks.js';
+import type { Evaluation } from './evaluate.js';
 
 /** The config's calendar, after running its query if it has one. */
 export async function readCalendar(config: Config, sources: Sources): Promise<Calendar> {
@@ -57,11 +58,12 @@ const MOST_NAMED = { besideKnownShows: 20, alone: 3 };
 /** Shows that have rows and no check. A feed that lists its shows has said that it ignores the rest. */
 export function showsNotInCalendar(
   feed: Feed,
-  keys: readonly string[],
+  { answered }: Evaluation,
   { config, calendar }: Portfolio,
 ): CalendarFinding[] {
   const inFiles = 'files' in (config.sources.get(feed.source) ?? {});
-  if (feed.shows) return [];
+  if (feed.shows || !answered) return [];
+  const { keys } = answered.reading;
   const known = new Set([...calendar.values()].flat().map(({ key }) => (inFiles ? foldedKey(key) : key)));
   const strangers = keys.filter((key) => !known.has(inFiles ? foldedKey(key) : key)).sort();
   const finding = (show: string | null, what: string, hint: string = ''): CalendarFinding => ({

@@ -30,8 +30,6 @@ export interface Answered {
 export interface Evaluation {
   results: Result[];
   answered: Answered | null;
-  /** Values in the show column, whether or not the calendar has them. */
-  keys: string[];
 }
 
 const NO_LOADS: Loads = { from: 'rows', times: [] };
@@ -159,7 +157,7 @@ export async function evaluateFeed(
     const watch = strayWatch(check, now);
     return watch ? { check, watch } : [];
   });
-  if (watched.length + strays.length === 0) return { results, answered: null, keys: [] };
+  if (watched.length + strays.length === 0) return { results, answered: null };
 
   const pair = (readings: Reading[]): Read[] =>
     watched.map(({ check, plan, watch }, index) => {
@@ -181,7 +179,7 @@ export async function evaluateFeed(
       earlier?.question === question
         ? earlier
         : { at: now, question, reading: await sources.named(feed.source).read(feed, watches, moment, wantsLoads) };
-    const { readings, loads, keys, notes } = answered.reading;
+    const { readings, loads, notes } = answered.reading;
     const read = pair(readings);
     const outlooks = await learners.outlooks(sources, feed, read.filter(isAuto), moment, now);
     const strayAt = new Map(
@@ -199,14 +197,14 @@ export async function evaluateFeed(
         return result;
       },
     );
-    return { results: annotated, answered, keys };
+    return { results: annotated, answered };
   } catch (error) {
     if (!(error instanceof SourceError)) throw error;
     const failed = watched.map(({ check, plan }) => ({
       ...resultOf(check, plan, unknownVerdict(plan, error.message, now), NO_LOADS, now),
       sourceDown: error.sourceDown,
     }));
-    return { results: [...results, ...failed], answered: null, keys: [] };
+    return { results: [...results, ...failed], answered: null };
   }
 }
 

@@ -16,14 +16,14 @@ export async function evaluate(url: string, when: string, setup: Setup = {}, rep
     const moment = replay ? replayMoment(now, at('2028-01-01 00:00')) : liveMoment(now);
     const feeds = await Promise.all(
       config.feeds.map(async (feed) => {
-        const { results, keys } = await evaluateFeed(
+        const evaluation = await evaluateFeed(
           { sources, learners: new Learners() },
           feed,
           checksOf({ config, calendar }, [feed]),
           now,
           moment,
         );
-        return { results, strangers: showsNotInCalendar(feed, keys, { config, calendar }) };
+        return { ...evaluation, strangers: showsNotInCalendar(feed, evaluation, { config, calendar }) };
       }),
     );
     const results = feeds.flatMap((feed) => feed.results);

@@ -1,10 +1,11 @@
 import { readCalendar, showsNotInCalendar } from '../../checks/calendar.js';
 import { checksOf } from '../../checks/checks.js';
-import { evaluateFeed, liveMoment, replayMoment } from '../../checks/evaluate.js';
+import { type Evaluation, evaluateFeed, liveMoment, replayMoment } from '../../checks/evaluate.js';
 import { Learners } from '../../checks/learners.js';
 import { isSelected, select, selectChecks } from '../../checks/names.js';
+import type { Feed } from '../../config/config.js';
 import { loadConfig } from '../../config/load.js';
-import { findingsOn, withDoubts } from '../../freshness/calendar-findings.js';
+import { findingsOn, isSilentShow, withDoubts } from '../../freshness/calendar-findings.js';
 import { worstFirst } from '../../freshness/result.js';
 import { readInstant } from '../../input/dates.js';
 import { openSources } from '../../sources/open.js';
@@ -36,16 +37,20 @@ export async function check(names: string[], options: Options): Promise<void> {
     const at = replayed ?? present;
     const moment = replayed === null ? liveMoment(at) : replayMoment(at, present);
     // A feed is always read whole: its loads are shared by its shows, and history records sweeps of feeds.
-    const evaluations = await Promise.all(
-      feeds.map(async (feed) => ({
-        feed,
-        ...(await evaluateFeed({ sources, learners: new Learners() }, feed, checksOf(portfolio, [feed]), at, moment)),
-      })),
+    const evaluate = async (feed: Feed): Promise<Evaluation & { feed: Feed }> => ({
+      feed,
+      ...(await evaluateFeed({ sources, learners: new Learners() }, feed, checksOf(portfolio, [feed]), at, moment)),
+    });
+    const evaluations = await Promise.all(feeds.map(evaluate));
+    // Whether a show with no rows is really on, only the other feeds can tell.
+    const inDoubt = evaluations.some(({ results }) => results.some(isSilentShow));
+    const witnesses = inDoubt ? config.feeds.filter((feed) => !feeds.includes(feed)) : [];
+    const everything = [...evaluations, ...(await Promise.all(witnesses.map(evaluate)))].flatMap(
+      ({ results }) => results,
     );
-    const everything = evaluations.flatMap(({ results }) => results);
     const sweeps = evaluations.map(({ results }) => withDoubts(results, everything));
     const results = sweeps.flat().filter((result) => isSelected(selection, result));
-    const strangers = evaluations.flatMap(({ feed, keys }) => showsNotInCalendar(feed, keys, portfolio));
+    const strangers = evaluations.flatMap((each) => showsNotInCalendar(each.feed, each, portfolio));
     const calendar = [...findingsOn(portfolio.calendar, results, at), ...strangers];
     const checked = { at, zone: config.timezone, results: results.sort(worstFirst), calendar };
     const format = options.json ? 'json' : options.format;

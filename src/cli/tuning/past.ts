@@ -7,13 +7,15 @@ import { replayMoment } from '../../checks/evaluate.js';
 import { select, selectChecks } from '../../checks/names.js';
 import type { Config, Feed } from '../../config/config.js';
 import { expectation } from '../../config/expect-schema.js';
-import { findingsOf } from '../../config/fields.js';
+import { readBy } from '../../config/fields.js';
 import { loadConfig } from '../../config/load.js';
 import type { Expectation } from '../../freshness/expectation.js';
 import type { Past } from '../../freshness/hindsight/past.js';
 import { InputError } from '../../input/problems.js';
+import { BadValue } from '../../input/values.js';
 import { openSources } from '../../sources/open.js';
 import { SourceError } from '../../sources/source.js';
+import { readOption } from '../options.js';
 
 export interface FeedPast {
   config: Config;
@@ -29,20 +31,15 @@ function readExpect(text: string): Expectation {
   try {
     written = parse(text, { schema: 'failsafe', logLevel: 'error' });
   } catch {
-    throw new InputError('--expect: is not YAML. Write rungs like "[{ within: 7d }, { from: 14, within: 2h }]".');
+    throw new BadValue('is not YAML. Write rungs like "[{ within: 7d }, { from: 14, within: 2h }]".');
   }
-  const parsed = expectation.safeParse(written, { reportInput: true });
-  if (parsed.success) return parsed.data;
-  const problems = findingsOf(parsed.error).map(
-    ({ path, message }) => `${['--expect', ...path].join(' ')}: ${message}`,
-  );
-  throw new InputError(problems.join('\n'));
+  return readBy(expectation)(written);
 }
 
 /** Reads the history of one feed for `backtest`, `learn` and `plot`. */
 export async function readFeedPast(names: string[], options: { config: string; expect?: string }): Promise<FeedPast> {
   const config = loadConfig(options.config, process.env);
-  const expect = options.expect === undefined ? null : readExpect(options.expect);
+  const expect = options.expect === undefined ? null : readOption('--expect', options.expect, readExpect);
   const sources = openSources(config);
   // In a terminal it is redrawn in place; in a log it is a line every few seconds.
   const progress = new SingleBar({
@@ -76,7 +73,7 @@ export async function readFeedPast(names: string[], options: { config: string; e
         `${feed.table} has no rows for those shows' editions. Compare its show and edition values with the calendar.`,
       );
     }
-    const without = pasts.filter((each) => !withRows.includes(each)).map(({ check }) => check.show);
+    const without = pasts.filter(({ past }) => past.arrivals.edition.length === 0).map(({ check }) => check.show);
     progress.stop();
     if (without.length > 0) console.error(`No rows for ${without.join(', ')}.`);
     return { config, feed, checks: withRows.map(({ check, past }) => ({ show: check.show, past })) };

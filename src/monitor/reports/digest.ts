@@ -99,9 +99,10 @@ export async function digestOf(monitor: Monitor, since: Instant, patience: Durat
   const brief = shelfLife(monitor.config);
   const results = standings.map(({ result }) => result);
   const flowing = new Set(results.filter(({ status }) => status === 'fresh' || status === 'warning').map(keyOf));
+  const checks = checksOf(monitor);
   const counted = tricklesAmong(
     monitor,
-    checksOf(monitor).filter((check) => flowing.has(keyOf(idOf(check)))),
+    checks.filter((check) => flowing.has(keyOf(idOf(check)))),
   );
   const loadNotes = results.flatMap(({ feed, notes }) =>
     notes
@@ -125,7 +126,7 @@ export async function digestOf(monitor: Monitor, since: Instant, patience: Durat
     unwatched: watched.length > 0 && unwatched > brief ? unwatched : 0,
     incidents,
     snoozes: overview.snoozes.filter((snooze) => byCheck.has(keyOf(snooze))),
-    tightening: checksOf(monitor)
+    tightening: checks
       .filter(({ settings }) => settings.tier !== 'report')
       .flatMap((check) => tighteningOf(check, at))
       .sort((a, b) => a.at - b.at),

@@ -30,14 +30,15 @@ type Effect = 'moved' | 'quiet' | 'overtaken';
 export async function sweepFeed(monitor: Monitor, feed: Feed, insist: boolean = false): Promise<Effect> {
   const { calendar, clock } = monitor;
   const beganAt = clock();
-  const { results, keys, kept } = await poll(monitor, feed, beganAt, insist);
+  const polled = await poll(monitor, feed, beganAt, insist);
+  const { results, kept } = polled;
   const others = await witnessesFor(monitor, feed, results);
   return changeIncidents(monitor, async (sql, now) => {
     // After a reload these may be checks that no longer exist. Every feed is due again anyway.
     if (monitor.calendar !== calendar || !monitor.config.feeds.includes(feed)) return 'overtaken';
     const stored = await recordResults(sql, monitor.config, withDoubts(results, others));
     if (!stored) return 'overtaken';
-    const strangers = results.some(({ error }) => error === null) ? showsNotInCalendar(feed, keys, monitor) : null;
+    const strangers = results.some(({ error }) => error === null) ? showsNotInCalendar(feed, polled, monitor) : null;
     const [lastSweep, moved] = await Promise.all([
       markSwept(sql, feed.name, { at: now, kept, strangers }),
       triage(sql, monitor, feed, stored, now),

@@ -38,7 +38,8 @@ async function examine(portfolio: Portfolio, sources: Sources, feed: Feed, now: 
   try {
     const { missingIndex, writable, advice: given } = await sources.named(feed.source).inspect(feed);
     const checks = checksOf(portfolio, [feed]);
-    const { results, keys } = await evaluateFeed({ sources, learners: new Learners() }, feed, checks, now);
+    const evaluation = await evaluateFeed({ sources, learners: new Learners() }, feed, checks, now);
+    const { results } = evaluation;
     const errors = new Set(results.flatMap(({ error }) => error ?? []));
     // What auto says of its own first days is no fault in the set-up.
     const notes = results
@@ -49,7 +50,7 @@ async function examine(portfolio: Portfolio, sources: Sources, feed: Feed, now: 
       ...(missingIndex ? [`Each reading scans the table. To make it a lookup: ${missingIndex}`] : []),
       ...clockAdvice(feed),
       ...new Map(notes.map(({ kind, text }) => [kind, text])).values(),
-      ...showsNotInCalendar(feed, keys, portfolio).map(({ text }) => text),
+      ...showsNotInCalendar(feed, evaluation, portfolio).map(({ text }) => text),
     ];
     const read =
       errors.size > 0
