@@ -141,12 +141,12 @@ describe('auto', () => {
 
   test('waits for a load in elapsed time, not open time', () => {
     const past = pastOf([], { hours: { opens: 8 * HOUR, closes: 18 * HOUR } });
-    const lastAt = at('2023-04-10 09:00');
+    const lastAt = at('2023-04-10 14:00');
     const known = { basis: 'pace', firstEdition: true, loadsGuessed: false, usualStart: null } as const;
     const forecast = { ...known, nextRowBy: lastAt + HOUR, loadAllowance: 30 * HOUR };
     const windows = withForecast(past.plansFor(past.rule)[0], forecast, lastAt, false);
     // In ten-hour days, thirty hours would last until the 13th.
-    expect(deadline(windows, lastAt, lastAt)?.at).toBe(at('2023-04-11 16:00'));
+    expect(deadline(windows, lastAt, lastAt)?.at).toBe(at('2023-04-11 21:00'));
   });
 
   test('takes a backlog that comes in several loads for one outage', () => {

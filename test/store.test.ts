@@ -92,6 +92,16 @@ test.for([
   },
 );
 
+test.runIf(onRealPostgres)('the Close form is acked in time while another change holds the store', async () => {
+  const world = await start('03-01 08:00');
+  await world.step();
+  await world.press(world.pages[0], 'Close');
+  await world.as('U0ONE', (person) =>
+    writeInTurn(world.store, async () => expect(await person.submit({ outcome: 'fixed' })).toBeNull()),
+  );
+  expect(read(world.pages[0])).toContain('Closed as fixed');
+});
+
 test('a store from before results were stored in parts keeps them whole', async () => {
   const world = await start('03-01 08:00', { shows: manyShows(2) });
   await world.row('show-0');

@@ -22,9 +22,9 @@ export async function pressAction(
   incidentId: number,
   action: Action,
   user: string,
-  ack?: () => Promise<void>,
+  stored: () => Promise<void>,
 ): Promise<string | null> {
-  const refusal = await act(monitor, { incidentId, action, by: user }, ack);
+  const refusal = await act(monitor, { incidentId, action, by: user }, stored);
   return refusal && refusalText(monitor, refusal);
 }
 

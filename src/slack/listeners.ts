@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { App, BlockAction, RespondFn, SlackViewAction } from '@slack/bolt';
 import type { Logger } from 'pino';
+import { type Duration, SECOND } from '../freshness/time.js';
 import { clearFlagsByHand } from '../monitor/flags.js';
 import type { Monitor } from '../monitor/monitor.js';
 import { overviewOf } from '../monitor/reports/status.js';
@@ -31,6 +33,8 @@ interface Click {
 
 /** Marks a form opened from the Home tab, which must be redrawn afterwards. */
 const FROM_HOME = ' home';
+/** Slack gives up on a form after three seconds. */
+const FORM_WAITS: Duration = 1.5 * SECOND;
 const FAILED =
   'Showfresh could not do that, so assume that nothing is known or changed. Try again; its log has the reason.';
 const DELAYED = 'Your answer is saved, and will show as soon as Showfresh can apply it.';
@@ -85,17 +89,29 @@ export function listen(app: App, { monitor, log, teamId, deliver }: Listening): 
     });
   }
 
-  /** What went wrong is shown in the form, under the named field. */
+  /**
+   * What went wrong is shown in the form, under the named field.
+   * @param handle Calls `stored` once the answer cannot be lost. The form then closes in time, even if the store is busy.
+   */
   function onSubmit(
     callbackId: string,
     field: string,
-    handle: (body: SlackViewAction) => Promise<string | null>,
+    handle: (body: SlackViewAction, stored: () => Promise<void>) => Promise<string | null>,
   ): void {
     app.view(callbackId, async ({ ack, body }) => {
-      const problem = isOutsider(body) ? OUTSIDER : await handle(body).catch(failed);
+      let isStored = false;
+      const stored = async (): Promise<void> => {
+        isStored = true;
+      };
+      const handled = isOutsider(body)
+        ? OUTSIDER
+        : handle(body, stored).catch((error) => failed(error, isStored ? DELAYED : FAILED));
+      const outOfTime = sleep(FORM_WAITS, null, { ref: false }).then(() => (isStored ? null : handled));
+      const problem = await Promise.race([handled, outOfTime]);
       // A form shows plain text, so Slack's tokens give way to their labels.
       const shown = problem?.replace(/ by <@\w+>/g, '').replace(/<[^<>|]*\|([^<>]*)>/g, '$1');
       await (shown ? ack({ response_action: 'errors', errors: { [field]: shown } }) : ack());
+      await handled;
       deliver();
       if (body.view.private_metadata.endsWith(FROM_HOME)) await publishHome(body.user.id, null);
     });
@@ -135,12 +151,18 @@ export function listen(app: App, { monitor, log, teamId, deliver }: Listening): 
     await app.client.views.open({ trigger_id: triggerId, view: closeModal(fromHome ? value + FROM_HOME : value) });
     return null;
   });
-  onSubmit(ACTIONS.close, 'outcome', async ({ view, user }) => {
+  onSubmit(ACTIONS.close, 'outcome', async ({ view, user }, stored) => {
     const { outcome: picked, note: typed } = view.state.values;
     const outcome = OUTCOMES.find((each) => each === picked?.outcome?.selected_option?.value);
     if (!outcome) return 'Choose an outcome.';
     const note = typed?.note?.value?.trim() ?? '';
-    return pressAction(monitor, Number.parseInt(view.private_metadata, 10), { kind: 'close', outcome, note }, user.id);
+    return pressAction(
+      monitor,
+      Number.parseInt(view.private_metadata, 10),
+      { kind: 'close', outcome, note },
+      user.id,
+      stored,
+    );
   });
 
   onClick(ACTIONS.clearFlag, 'first', async ({ value, triggerId }) => {
