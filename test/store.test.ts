@@ -5,6 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { checksOf } from '../src/checks/checks.js';
 import { evaluateFeed } from '../src/checks/evaluate.js';
 import { HOUR } from '../src/freshness/time.js';
+import { act } from '../src/monitor/act.js';
 import { recordResults } from '../src/monitor/sweep/record.js';
 import { migrate } from '../src/store/migrate.js';
 import { oneSessionStore } from '../src/store/one-session.js';
@@ -91,6 +92,17 @@ test.for([
     expect(read(world.pages[0])).toContain('Acknowledged by <@U0ONE>');
   },
 );
+
+test('a click that was refused is not applied to a later page', async () => {
+  const world = await start('03-01 08:00', { feed: { expect: '10m' } });
+  await world.step();
+  await world.row();
+  await world.run('10m');
+  const click = { incidentId: 1, action: { kind: 'acknowledge' }, by: 'U0ONE' } as const;
+  expect(await act(world.monitor, click, () => world.run('10m'))).toEqual({ refused: 'ended' });
+  expect(read(world.pages[0])).toContain('Reopened');
+  expect(read(world.pages[0])).not.toContain('Acknowledged');
+});
 
 test.runIf(onRealPostgres)('the Close form is acked in time while another change holds the store', async () => {
   const world = await start('03-01 08:00');

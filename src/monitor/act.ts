@@ -1,4 +1,5 @@
 import type { Instant } from '../freshness/time.js';
+import { markSettled, refusalOfClick } from '../store/inbox.js';
 import { incidentById } from '../store/incidents.js';
 import { type Sql, writeInTurn } from '../store/store.js';
 import { type Action, type Refusal, respondTo } from '../triage/actions.js';
@@ -16,22 +17,28 @@ interface Click extends Answer {
   at: Instant;
 }
 
-/** @param clickId Its place in the inbox, from which any process may apply it, and more than once. */
 async function apply(
   sql: Sql,
   monitor: Monitor,
   { incidentId, action, by }: Answer,
   now: Instant,
-  clickId?: string,
 ): Promise<Refusal | null> {
   const incident = await incidentById(sql, incidentId);
   if (!incident) return { refused: 'ended' };
-  if (clickId && incident.events.some((event) => event.clickId === clickId)) return null;
   const response = respondTo(incident, action, by, now);
   if ('refused' in response) return response;
-  await recordEvent(sql, monitor, incidentId, { ...response, clickId }, now);
+  await recordEvent(sql, monitor, incidentId, response, now);
   if (action.kind !== 'snooze') await reviewStrikes(sql, monitor, incident.members, now);
   return null;
+}
+
+/** Any process may come upon a click in the inbox, and more than once. Its first verdict stands. */
+async function settle(sql: Sql, monitor: Monitor, id: string, answer: Answer, now: Instant): Promise<Refusal | null> {
+  const earlier = await refusalOfClick(sql, id);
+  if (earlier !== undefined) return earlier;
+  const refusal = await apply(sql, monitor, answer, now);
+  await markSettled(sql, id, refusal, now);
+  return refusal;
 }
 
 /** A transaction that may change incidents. Clicks already received come first, so that nothing overtakes them. */
@@ -40,7 +47,7 @@ export async function changeIncidents<T>(monitor: Monitor, work: (sql: Sql, now:
   const { result, waiting } = await writeInTurn(store, async (sql) => {
     const now = clock();
     const waiting = (await store.inbox.list<Click>(sql)).sort((a, b) => a.click.at - b.click.at);
-    for (const { id, click } of waiting) await apply(sql, monitor, click, now, id);
+    for (const { id, click } of waiting) await settle(sql, monitor, id, click, now);
     return { result: await work(sql, now), waiting };
   });
   for (const { id } of waiting) await store.inbox.remove(id);
@@ -54,5 +61,7 @@ export async function changeIncidents<T>(monitor: Monitor, work: (sql: Sql, now:
 export async function act(monitor: Monitor, answer: Answer, received?: () => Promise<void>): Promise<Refusal | null> {
   const clickId = received && (await monitor.store.inbox.put({ ...answer, at: monitor.clock() } satisfies Click));
   await received?.();
-  return changeIncidents(monitor, (sql, now) => apply(sql, monitor, answer, now, clickId));
+  return changeIncidents(monitor, (sql, now) =>
+    clickId ? settle(sql, monitor, clickId, answer, now) : apply(sql, monitor, answer, now),
+  );
 }

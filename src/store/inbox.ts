@@ -2,7 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, writeFileSync } from 'node:fs';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Inbox, Sql } from './store.js';
+import type { Instant } from '../freshness/time.js';
+import type { Refusal } from '../triage/actions.js';
+import { type Inbox, json, type Sql, time } from './store.js';
 
 export function tableInbox(sql: Sql): Inbox {
   return {
@@ -40,4 +42,21 @@ export function folderInbox(folder: string): Inbox {
     },
     remove: (id) => rm(join(folder, id), { force: true }),
   };
+}
+
+/** Undefined until the click has been settled. */
+export async function refusalOfClick(sql: Sql, id: string): Promise<Refusal | null | undefined> {
+  const rows = await sql.query<{ refusal: Refusal | null }>(
+    'select refusal from showfresh.settled_clicks where id = $1',
+    [id],
+  );
+  return rows[0]?.refusal;
+}
+
+export async function markSettled(sql: Sql, id: string, refusal: Refusal | null, now: Instant): Promise<void> {
+  await sql.query('insert into showfresh.settled_clicks values ($1, $2, $3::text::jsonb)', [
+    id,
+    time(now),
+    json(refusal),
+  ]);
 }

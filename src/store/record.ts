@@ -91,6 +91,7 @@ export async function pruneHistory(sql: Sql, before: Instant): Promise<void> {
     'delete from showfresh.changes where until_at < $1',
     'delete from showfresh.sweeps where until_at < $1',
     'delete from showfresh.calendar_changes where at < $1',
+    'delete from showfresh.settled_clicks where at < $1',
     'delete from showfresh.lags where hour < $1',
     'delete from showfresh.snoozes where until_at < $1',
     'delete from showfresh.flags where cleared_at < $1',

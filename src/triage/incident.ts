@@ -34,15 +34,14 @@ export interface EndedCheck extends CheckId {
   lasted: Duration;
 }
 
-export type Happening = { clickId?: string } & (
+export type Happening =
   | { kind: 'page'; reason: PageReason; checks: PagedCheck[] }
   | { kind: 'escalated'; to: string }
   | { kind: 'acknowledged'; by: string }
   | { kind: 'snoozed'; by: string; until: Instant }
   | { kind: 'closed'; by: string; outcome: Outcome; note: string }
   | { kind: 'checked'; by: string }
-  | { kind: 'ended'; checks: EndedCheck[]; last: boolean }
-);
+  | { kind: 'ended'; checks: EndedCheck[]; last: boolean };
 
 /** Ids rise with time across all incidents, and so order events that share an instant. */
 export type IncidentEvent = Happening & { id: number; at: Instant; deliveredAt: Instant | null };
