@@ -50,6 +50,21 @@ test.each([
   expect((await checkExport(content, { feed: { show_column: undefined } })).lastEventAt).toBe(at(newest));
 });
 
+test.each([
+  ['name,at,email\n\nLast refreshed:,NEW\n', null],
+  ['name,at\nAda,OLD\n\nLast refreshed,NEW\nPage 1 of 1\n', 'OLD'],
+  ['name,at\n\nAda,OLD\n\nGrace,NEW\n', 'NEW'],
+  ['name,at\n\nAda,OLD\nGrace,NEW\n', 'NEW'],
+  ['gate,at,note\nNorth,OLD\nMain entrance,NEW\n', 'NEW'],
+  ['at,gate,note\nOLD,Hall 1,late\nNEW,Main entrance\n', 'NEW'],
+  ['at,name,note\nOLD,Al,\nNEW,Ada,"Wants a demo\nCall back at 14:30"\n', 'NEW'],
+  ['name,at\nAda,OLD\nGrace,2027032511\n', 'OLD'],
+])('the newest row of %j is %s', async (content, newest) => {
+  const spelt = (text: string) => text.replace('OLD', '2027-03-01T09:00Z').replace('NEW', '2027-03-25T11:00Z');
+  const { lastEventAt } = await checkExport(spelt(content), { feed: { show_column: undefined } });
+  expect(lastEventAt).toBe(newest && Date.parse(spelt(newest)));
+});
+
 test('quotation marks that join rows are refused, but a cell may have several lines', async () => {
   const withNames = (first: string, second: string) =>
     checkExport(`show,name,at\nexpo,${first},2027-03-01T09:00Z\nother,${second},2027-03-25T11:00Z\n`);

@@ -36,10 +36,10 @@ const STAMP =
 const LONGEST = 64;
 const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i;
 
-/** Seconds or milliseconds since 1970. */
-const EPOCH = /^(\d{10}(\.\d+)?|\d{13})$/;
+/** Since 1970. Ten digits such as 2027041309 are a date and an hour. */
+export const EPOCH = { seconds: /^(?!20[0-3]\d(0[1-9]|1[0-2])[0-3])[12]\d{9}(\.\d+)?$/, milliseconds: /^[12]\d{12}$/ };
 const TIME_LIKE =
-  /^(\d{5}|(19|20)\d{6}(\d{6})?|\d{9,10}|\d{12,13}|\d{16})([.,]\d+)?$|\d[/.-]\d\d?[/.-]\d|\d:\d\d|\d.* (19|20)\d\d$/;
+  /^(4\d{4}|20\d{6}(\d\d){0,3}|1\d{9}(\d{3}){0,3})([.,]\d+)?$|\d[/.-]\d\d?[/.-]\d|\d:\d\d|\d.* (19|20)\d\d$/;
 
 /** In any spelling, a spreadsheet's day numbers included, whether or not it can be read. */
 export function looksLikeTime(text: string): boolean {
@@ -91,8 +91,9 @@ export class StampReader {
 
   read(text: string): Stamp {
     if (text.length > LONGEST) throw new BadValue('is too long for a date. Write it like 2027-04-13.');
-    if (EPOCH.test(text)) {
-      const at = Math.floor(Number(text) * (/^\d{13}$/.test(text) ? 1 : SECOND));
+    const unit = EPOCH.seconds.test(text) ? SECOND : EPOCH.milliseconds.test(text) && 1;
+    if (unit) {
+      const at = Math.floor(Number(text) * unit);
       return { day: Math.floor(at / DAY), time: at % DAY, offset: 0 };
     }
     const [, date = text, hours, minutes, seconds = '0', half, zone] = STAMP.exec(text.trim()) ?? [];
@@ -113,6 +114,17 @@ export class StampReader {
         ? 0
         : Number(zone.slice(1, 3)) * HOUR + (zone.length > 3 ? Number(zone.slice(-2)) * MINUTE : 0);
     return { day, time, offset: zone.startsWith('-') ? -size : size };
+  }
+}
+
+/** Null for what is no date. One that could be either way round is taken as day first. */
+export function stampOrNull(text: string, stamps: StampReader = new StampReader()): Stamp | null {
+  try {
+    return stamps.read(text);
+  } catch (error) {
+    if (error instanceof AmbiguousDate) return stampOrNull(text, new StampReader('day_first'));
+    if (error instanceof BadValue) return null;
+    throw error;
   }
 }
 

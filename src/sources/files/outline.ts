@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import type { FilesConfig } from '../../config/config.js';
-import { AmbiguousDate, looksLikeTime, type Stamp, StampReader } from '../../input/dates.js';
-import { BadValue } from '../../input/values.js';
+import { looksLikeTime, StampReader, stampOrNull } from '../../input/dates.js';
 import type { Outline, OutlineColumn, TimeType } from '../source.js';
 import { FileError, readRecords } from './records.js';
 import type { DropFile } from './rows.js';
@@ -10,21 +9,11 @@ const SAMPLED_ROWS = 200;
 
 class Sampled extends Error {}
 
-function stampOf(stamps: StampReader, cell: string): Stamp | null {
-  try {
-    return stamps.read(cell);
-  } catch (error) {
-    if (error instanceof AmbiguousDate) return stampOf(new StampReader('day_first'), cell);
-    if (error instanceof BadValue) return null;
-    throw error;
-  }
-}
-
 /** @param expected A bare number is an id far more often than a date, unless a time is expected there. */
 function timeTypeOf(cells: readonly string[], expected: boolean, fewest: number = cells.length / 2): TimeType | null {
   const reader = new StampReader();
   const stamps = cells.flatMap((cell) =>
-    expected || !/^\d+(\.\d+)?$/.test(cell) ? (stampOf(reader, cell) ?? []) : [],
+    expected || !/^\d+(\.\d+)?$/.test(cell) ? (stampOrNull(cell, reader) ?? []) : [],
   );
   if (stamps.length === 0 || stamps.length < fewest) return null;
   if (stamps.every(({ time }) => time === null)) return 'date';

@@ -8,7 +8,7 @@ import { hex, MYSQL_LOOKUP } from './lookup.js';
 const TIME_TYPES: Record<string, TimeType> = { timestamp: 'timestamptz', datetime: 'timestamp', date: 'date' };
 
 /** Expressions whose datetime is in the session's zone, whatever the feed's timezone says of other columns. */
-const IN_UTC = /^[\s(]*(from_unixtime\s*\([^()]*\)|convert_tz\s*\(.*, *'(\+00:00|UTC)'\))[\s)]*$/is;
+const IN_UTC = /^[\s(]*(from_unixtime\s*\(([^()]|\([^()]*\))*\)|convert_tz\s*\(.*, *'(\+00:00|UTC)'\))[\s)]*$/is;
 
 async function catalogue(query: Query, table: string, parts: readonly string[]): Promise<Catalogue> {
   const { rows: columns } = await query(`show full columns from ${table}`);

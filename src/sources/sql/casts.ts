@@ -1,15 +1,15 @@
-import { looksLikeTime } from '../../input/dates.js';
+import { EPOCH, looksLikeTime } from '../../input/dates.js';
 import type { OutlineColumn, TimeType } from '../source.js';
 import type { Dialect, Query, TimeSpelling } from './engine.js';
 
 /** The first that fits. */
 const SPELLINGS: [RegExp, TimeSpelling][] = [
-  [/^\d{9,10}(\.\d+)?$/, 'seconds'],
-  [/^\d{12,13}$/, 'milliseconds'],
+  [EPOCH.seconds, 'seconds'],
+  [EPOCH.milliseconds, 'milliseconds'],
   [/^(19|20)\d{6}$/, 'digits'],
   [/^\d{4}-\d\d-\d\d.*\d:\d\d.*(Z|UTC|[+-]\d\d(:?\d\d)?)$/i, 'offset'],
   [/^\d{4}-\d\d-\d\d$/, 'date'],
-  [/^\d{4}-\d\d-\d\d[T ]/, 'zoneless'],
+  [/^\d{4}-\d\d-\d\d[T ][\d:.]+$/, 'zoneless'],
 ];
 
 const NO_ZONE = ", and set the feed's timezone to the zone that it is written in";
@@ -42,15 +42,20 @@ export function plainly(dialect: Dialect, name: string): string {
   return /^[a-z0-9_]+$/.test(name) ? name : dialect.identifier(name);
 }
 
+/** An empty text would fail the cast. */
+function castOf(dialect: Dialect, shown: string, type: string, spelling: TimeSpelling): string {
+  return dialect.casts(/char|text/.test(type) ? `nullif(${shown}, '')` : shown)[spelling];
+}
+
 /** A column that is not of a time type, with what its values tell. */
 export async function examined(query: Query, dialect: Dialect, table: string, name: string): Promise<OutlineColumn> {
   const value = await sampleOf(query, dialect, table, dialect.identifier(name));
   if (value === undefined || !looksLikeTime(value)) return { name, time: null };
   const spelling = spellingOf(value);
   const time = TYPES[spelling];
-  return spelling === 'other'
-    ? { name, time, unreadable: true }
-    : { name, time, cast: dialect.casts(plainly(dialect, name))[spelling] };
+  if (spelling === 'other') return { name, time, unreadable: true };
+  const { fields } = await query(`select ${dialect.identifier(name)} from ${table} limit 0`);
+  return { name, time, cast: castOf(dialect, plainly(dialect, name), fields[0]?.type ?? '', spelling) };
 }
 
 /** What to write for a column that is not of a time type. */
@@ -66,5 +71,5 @@ export async function castAdvice(
   const spelling = value === undefined ? usual : spellingOf(value);
   const rest = spelling === 'zoneless' || spelling === 'other' ? NO_ZONE : '';
   const format = spelling === 'other' ? ', with the format that its values have' : '';
-  return `Write ${key}: { sql: ${JSON.stringify(dialect.casts(shown)[spelling])} }${format}${rest}.`;
+  return `Write ${key}: { sql: ${JSON.stringify(castOf(dialect, shown, type, spelling))} }${format}${rest}.`;
 }
