@@ -108,9 +108,12 @@ test('an event time that is kept as text or a number is not passed over for a co
   await database.run(`
     create view raw.dead as select now() - interval '20 days' as at, now() as created_at;
     create table raw.orders as select extract(epoch from at)::bigint as "Ordered At", created_at from raw.dead;
-    create table raw.scans as select to_json(at) #>> '{}' as scanned_at, created_at from raw.dead;
+    create table raw.scans as select to_json(at) #>> '{}' as scanned_at from raw.dead union all select '';
+    create table raw.sales as select '2027-01-02 15:15:00 JST' as sold_at, 202701021515 as paid_at, created_at from raw.dead;
+    create table raw.bookings as select true as booked;
     create table raw."\${tickets}" as select to_char(at, 'DD/MM/YYYY') as sold_on, created_at from raw.dead;
-    create table raw.leads as select true as registered, 1803898800 as registration, at as created_at from raw.dead`);
+    create table raw.leads as select true as registered, 1803898800 as registration,
+      49900 as order_cents, 49900 as amount_captured, at as created_at from raw.dead`);
   const folder = folderWith({});
   expect((await run(['init', database.url], {}, folder)).stdout).toContain('sold_on is text');
   const { checks } = JSON.parse((await run(['check', '--json'], {}, folder)).stdout);
@@ -119,7 +122,8 @@ test('an event time that is kept as text or a number is not passed over for a co
     orders: twentyDays,
     scans: twentyDays,
     leads: twentyDays,
-    tickets: { status: 'unknown', error: expect.stringContaining('to_timestamp(sold_on') },
+    sales: { status: 'unknown' },
+    tickets: { status: 'unknown', error: expect.stringContaining('to_timestamp(nullif(sold_on') },
   });
 });
 
@@ -151,7 +155,7 @@ test.each([
   [['export.csv', 'plain.csv'], 2, 'Quote a pattern'],
   [['bare.csv'], 1, 'has no header'],
   [['dates.csv'], 1, '--date-order'],
-  [['plain.csv'], 2, /^plain.csv needs a time column/m],
+  [['plain.csv'], 1, /^plain.csv needs a time column/m],
   [['empty.csv'], 1, 'has no rows'],
   [['serials.csv'], 1, 'has no time that can be read'],
 ])('init %j says why not, and writes nothing', async (args, code, message) => {

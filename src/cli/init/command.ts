@@ -62,7 +62,8 @@ async function draftOf(setting: Setting, table: Outline, name: string, calendar:
   const { questions, options, source, zone } = setting;
   const reader = setting.sources.named(source.name);
   const inFiles = 'files' in source;
-  const named = (column: string): boolean => headerName(column) === headerName(options.eventTime ?? '');
+  const named = (column: string): boolean =>
+    [options.eventTime, options.loadTime].some((given) => given && headerName(given) === headerName(column));
   const outline = await reader.examine(table, (column) => isNamedAsEventTime(column) || named(column));
   const columns = { ...(await askTimes(questions, outline, options)), show: null };
   const draft: Draft = { name, source: source.name, outline, inFiles, columns, zone: inFiles ? zone : 'UTC' };

@@ -2,12 +2,12 @@ import { isoDay } from '../../freshness/time.js';
 import { roleOf } from '../../input/column-roles.js';
 import { headerName } from '../../input/csv-header.js';
 import { readDay } from '../../input/dates.js';
-import { InputError, suggest } from '../../input/problems.js';
+import { suggest } from '../../input/problems.js';
 import { BadValue, readZone } from '../../input/values.js';
 import { type Columns, likelyFeeds, proposedTimes } from '../../setup/init/columns.js';
 import { type Draft, isZoneless } from '../../setup/init/draft.js';
 import type { CalendarLine } from '../../setup/init/starter.js';
-import type { Outline } from '../../sources/source.js';
+import { type Outline, SourceError } from '../../sources/source.js';
 import { printable } from '../table.js';
 import type { Questions } from './terminal.js';
 
@@ -104,7 +104,7 @@ export async function askTimes(
     read: readTime,
   });
   if (event ?? modified ?? load) return { event, modified, load };
-  throw new InputError(
+  throw new SourceError(
     printable(
       `${outline.table} needs a time column, and none looks like an event's or a load's. Name one with --event-time.`,
     ),

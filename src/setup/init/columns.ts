@@ -15,23 +15,33 @@ const FEED_LIKE = /regist|scan|ticket|order|payment|lead|attend|badge|booking|ch
 const PLUMBING = /^_|(^|_)(migrations?|runs?|jobs?|audit|logs?|tmp|temp|backup|bak|old|state|schema|test)(_|$)/;
 const CREATION = /creat|^(timestamp|time|at|ts|date|datetime)$/;
 
-const NAMED_AS_TIME = /(at|(?<!ti)on|date|time|timestamp|ts|ed|dt|utc|epoch|unix|ms)$/;
+const NAMED_AS_TIME = /(^|_|ed)(at|on|ts|dt|utc|epoch|unix|ms)$|(date|time|timestamp|ed)$/;
+const QUANTITY = /(^|_)(amount|total|count|qty|quantity|price|num|number)(_|$)/;
 
 /** Whether a column is named as if it said when a row happened, whatever its type. */
 export function isNamedAsEventTime(name: string): boolean {
   const role = roleOf(name);
   const words = wordsOfName(name);
-  return NAMED_AS_TIME.test(words) && (role === 'event' || (role === 'unclear' && CREATION.test(words)));
+  return (
+    NAMED_AS_TIME.test(words) &&
+    !QUANTITY.test(words) &&
+    (role === 'event' || (role === 'unclear' && CREATION.test(words)))
+  );
 }
 
 /** Likeliest first: by how plainly its name says so, then one that can be read, then a time of day before a date. */
 function timesOf({ columns }: Outline, ...roles: TimeRole[]): string[] {
-  const rank = ({ name, time, cast, unreadable }: OutlineColumn): number =>
-    [roles.indexOf(roleOf(name)), unreadable, time === 'date', !CREATION.test(wordsOfName(name)), cast !== undefined]
-      .map((doubt) => Number(doubt ?? 0))
-      .reduce((sum, doubt) => 2 * sum + doubt);
-  const times = columns.filter(({ name, time }) => time && roles.includes(roleOf(name)));
-  return times.sort((a, b) => rank(a) - rank(b)).map(({ name }) => name);
+  const doubts: ((column: OutlineColumn) => number | boolean)[] = [
+    ({ name }) => roles.indexOf(roleOf(name)),
+    ({ unreadable }) => unreadable === true,
+    ({ time }) => time === 'date',
+    ({ name }) => !CREATION.test(wordsOfName(name)),
+    ({ cast }) => cast !== undefined,
+  ];
+  return columns
+    .filter(({ name, time }) => time && roles.includes(roleOf(name)))
+    .sort((a, b) => doubts.map((doubt) => Number(doubt(a)) - Number(doubt(b))).find(Boolean) ?? 0)
+    .map(({ name }) => name);
 }
 
 /** Columns that are named as if they held a show. "event" means other things too, and an id is no name to type. */
@@ -54,7 +64,11 @@ export function likelyFeeds(outlines: readonly Outline[]): { possible: Outline[]
       ? -1
       : 2 * Number(showColumnsOf(outline).length > 0) + Number(FEED_LIKE.test(wordsOfName(outline.name)));
   const possible = outlines
-    .filter((outline) => timesOf(outline, 'event', 'unclear', 'modified').length > 0)
+    .filter(
+      (outline) =>
+        timesOf(outline, 'event', 'unclear', 'modified').length > 0 ||
+        outline.columns.some(({ name }) => isNamedAsEventTime(name)),
+    )
     .sort((a, b) => score(b) - score(a));
   const least = possible.some((outline) => score(outline) > 0) ? 1 : 0;
   return { possible, likely: possible.filter((outline) => score(outline) >= least) };

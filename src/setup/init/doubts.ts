@@ -7,12 +7,14 @@ import { type Draft, isZoneless, lacksCast } from './draft.js';
 
 function doubtsOf(draft: Draft): string[] {
   const { event, modified } = draft.columns;
-  const untyped = draft.outline.columns.filter(({ name, time }) => !time && isNamedAsEventTime(name));
+  const untyped = draft.outline.columns.filter(
+    ({ name, time, cast, unreadable }) => (!time || cast || unreadable) && name !== event && isNamedAsEventTime(name),
+  );
   const rivals = event && roleOf(event) === 'event' ? [] : untyped.map(({ name }) => name);
   const doubts = [
     event && roleOf(event) !== 'event' && `Is ${event} when a row happened? If a loader sets it, make it load_time.`,
     modified && `It is timed by ${modified}, so an edit to an old row counts as new.`,
-    rivals.length > 0 && `${listText(rivals, 'or')} may be the real event time, but no time was seen in it.`,
+    rivals.length > 0 && `${listText(rivals, 'or')} may be the real event time.`,
     lacksCast(draft) && `${event} is text, and cannot be checked until it has a cast. doctor gives one to adapt.`,
     isZoneless(draft) &&
       `Its times carry no zone, and are read as ${draft.zone}. If that is wrong, correct its timezone.`,
