@@ -24,13 +24,18 @@ const TYPES: Record<TimeSpelling, TimeType> = {
   other: 'timestamp',
 };
 
-/** A value decides, since the wrong cast misreads in silence. */
-async function sampleOf(query: Query, dialect: Dialect, table: string, sql: string): Promise<string | undefined> {
+/** A column's type, and one of its values. The value decides, since the wrong cast misreads in silence. */
+async function sampleOf(
+  query: Query,
+  dialect: Dialect,
+  table: string,
+  sql: string,
+): Promise<{ type: string; value: string | undefined }> {
   const text = dialect.text(sql);
-  const { rows } = await query(
-    `select ${text} as sf_value from ${table} where ${text} <> ${dialect.literal('')} limit 1`,
+  const { fields, rows } = await query(
+    `select ${sql} as sf_column, ${text} as sf_value from ${table} where ${text} <> ${dialect.literal('')} limit 1`,
   );
-  return rows[0]?.sf_value?.trim();
+  return { type: fields[0]?.type ?? '', value: rows[0]?.sf_value?.trim() };
 }
 
 function spellingOf(value: string): TimeSpelling {
@@ -49,13 +54,12 @@ function castOf(dialect: Dialect, shown: string, type: string, spelling: TimeSpe
 
 /** A column that is not of a time type, with what its values tell. */
 export async function examined(query: Query, dialect: Dialect, table: string, name: string): Promise<OutlineColumn> {
-  const value = await sampleOf(query, dialect, table, dialect.identifier(name));
+  const { type, value } = await sampleOf(query, dialect, table, dialect.identifier(name));
   if (value === undefined || !looksLikeTime(value)) return { name, time: null };
   const spelling = spellingOf(value);
   const time = TYPES[spelling];
   if (spelling === 'other') return { name, time, unreadable: true };
-  const { fields } = await query(`select ${dialect.identifier(name)} from ${table} limit 0`);
-  return { name, time, cast: castOf(dialect, plainly(dialect, name), fields[0]?.type ?? '', spelling) };
+  return { name, time, cast: castOf(dialect, plainly(dialect, name), type, spelling) };
 }
 
 /** What to write for a column that is not of a time type. */
@@ -64,9 +68,8 @@ export async function castAdvice(
   dialect: Dialect,
   table: string,
   { key, sql, shown }: { key: string; sql: string; shown: string },
-  type: string,
 ): Promise<string> {
-  const value = await sampleOf(query, dialect, table, sql);
+  const { type, value } = await sampleOf(query, dialect, table, sql);
   const usual = /int|long|numeric|decimal|double|real|float/.test(type) ? 'seconds' : 'offset';
   const spelling = value === undefined ? usual : spellingOf(value);
   const rest = spelling === 'zoneless' || spelling === 'other' ? NO_ZONE : '';

@@ -79,19 +79,18 @@ async function describeTimeQuery(query: Query, dialect: Dialect, feed: Feed, sql
   };
 }
 
-export function tableSql(dialect: Dialect, written: string): string {
-  return tableNameParts(written)
-    .map(({ name, quoted }) => dialect.namePart(name, quoted))
-    .join('.');
+export function tableSql(dialect: Dialect, parts: ReturnType<typeof tableNameParts>): string {
+  return parts.map(({ name, quoted }) => dialect.namePart(name, quoted)).join('.');
 }
 
 export async function describe(query: Query, dialect: Dialect, feed: Feed): Promise<Described> {
   if (feed.timeQuery) return describeTimeQuery(query, dialect, feed, feed.timeQuery);
-  const table = tableSql(dialect, feed.table);
+  const parts = tableNameParts(feed.table);
+  const table = tableSql(dialect, parts);
   const catalogue = await dialect.catalogue(
     query,
     table,
-    tableNameParts(feed.table).map(({ name }) => name),
+    parts.map(({ name }) => name),
   );
   const find = (key: string, column: Column | null): Found | null => {
     if (!column) return null;
@@ -117,8 +116,7 @@ export async function describe(query: Query, dialect: Dialect, feed: Feed): Prom
   const times: TimeColumn[] = [];
   for (const [at, column] of written.entries()) {
     const shown = column.name === null ? '(...)' : plainly(dialect, column.name);
-    const advise = (): Promise<string> =>
-      castAdvice(query, dialect, table, { ...column, shown }, fields[at]?.type ?? '');
+    const advise = (): Promise<string> => castAdvice(query, dialect, table, { ...column, shown });
     times.push(await timeColumn(dialect, feed, column, fields[at], advise));
   }
 

@@ -1,7 +1,7 @@
 import type { Feed, SourceConfig } from '../../config/config.js';
 import type { Loads, Reading } from '../../freshness/reading.js';
 import type { Span } from '../../freshness/time.js';
-import { spellTableName } from '../../input/table-name.js';
+import { spellTableName, tableNameParts } from '../../input/table-name.js';
 import {
   type FeedReading,
   type Inspection,
@@ -125,7 +125,8 @@ export class SqlSource implements Source {
 
   examine(outline: Outline, isWanted: (column: string) => boolean): Promise<Outline> {
     return this.sessions.run(async ({ query }, dialect) => {
-      const [table, columns] = [tableSql(dialect, outline.table), [] as OutlineColumn[]];
+      const table = tableSql(dialect, tableNameParts(outline.table));
+      const columns: OutlineColumn[] = [];
       for (const column of outline.columns)
         columns.push(
           column.time || !isWanted(column.name) ? column : await examined(query, dialect, table, column.name),
