@@ -106,6 +106,13 @@ test.each([
   expect(await imported(text)).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
 });
 
+test('a manifest that is not there says which file to give', async () => {
+  expect(await run(['import', 'dbt', 'absent.json'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('there is no such file. Give target/manifest.json'),
+  });
+});
+
 test('each show is a result of its own, timed by its event, with its days to open as text', async () => {
   await database.run(`${ROWS}; insert into raw.rows values ('expo', null, '2027-02-28 00:00Z', '2027-03-01 06:59Z')`);
   const file = configFile(database.url, { shows: [EXPO, { ...EXPO, show: 'gala', on_sale: '2027-04-01' }] });

@@ -1,12 +1,14 @@
 import * as z from 'zod';
 import { DAY, type Duration, HOUR, MINUTE } from '../freshness/time.js';
-import { refuse } from '../input/problems.js';
+import { InputError, refuse } from '../input/problems.js';
 import { readBytes, readTextFile } from '../input/text-file.js';
 
 export const PERIODS = { day: DAY, hour: HOUR, minute: MINUTE } as const;
 
 /** About the longest text that Node can hold. */
 const MOST_MEGABYTES = 500;
+
+const HINT = 'Give target/manifest.json, which dbt parse writes.';
 
 const threshold = z
   .object({ count: z.number().nonnegative().nullish(), period: z.enum(['minute', 'hour', 'day']).nullish() })
@@ -36,13 +38,12 @@ export type Manifest = z.output<typeof manifest>;
 export type DbtSource = z.output<typeof source>;
 
 export function readManifest(file: string): Manifest {
-  const fail = (message: string): never =>
-    refuse([{ file, line: null, message: `${message} Give target/manifest.json, which dbt parse writes.` }]);
-  const text = readTextFile(file, readBytes(file, MOST_MEGABYTES));
+  const fail = (message: string): never => refuse([{ file, line: null, message: `${message} ${HINT}` }]);
   let data: unknown;
   try {
-    data = JSON.parse(text);
-  } catch {
+    data = JSON.parse(readTextFile(file, readBytes(file, MOST_MEGABYTES)));
+  } catch (error) {
+    if (error instanceof InputError) throw new InputError(`${error.message} ${HINT}`);
     fail('Is not JSON.');
   }
   const parsed = manifest.safeParse(data);
