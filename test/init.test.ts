@@ -149,7 +149,7 @@ test.each([
   [[], 2, 'Give a database URL'],
   [['oracle://db'], 2, 'must start with postgres://'],
   [['absent.csv'], 1, 'No file matches absent.csv'],
-  [['export.csv', '--event-time', 'Registred'], 2, 'Did you mean "Registered"'],
+  [['export.csv', '--event-time', 'Registred'], 2, /Did you mean "Registered"\?/],
   [['export.csv', '--channel', '#alerts'], 2, '--channel: "#alerts" is not the id'],
   [['reader:hunter2@db/warehouse'], 2, 'must start with postgres://'],
   [['export.csv', 'plain.csv'], 2, 'Quote a pattern'],
